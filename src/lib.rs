@@ -55,6 +55,7 @@ mod proof;
 mod exact;
 
 mod compare;
+mod suggest;
 
 #[doc(hidden)]
 pub mod cli;
@@ -77,6 +78,7 @@ pub use sample::*;
 pub use sat::*;
 pub use setting::*;
 pub use stop::*;
+pub use suggest::*;
 
 /// The heuristic learners and their parameters.
 pub mod learners {
