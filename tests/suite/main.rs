@@ -11,4 +11,5 @@ mod learners;
 mod likely;
 mod models;
 mod reading;
+mod suggesting;
 mod support;
