@@ -2,6 +2,7 @@
 
 mod brute_force;
 mod certificates;
+mod classes;
 mod command;
 mod docs;
 mod encodings;
