@@ -7,6 +7,7 @@ mod command;
 mod docs;
 mod encodings;
 mod engines;
+mod experiments;
 mod generating;
 mod learners;
 mod likely;
