@@ -5,18 +5,23 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
+use serde_json::json;
 
+use self::question::{Question, check_models, save_models};
 use super::console::{Console, json_line};
 use super::flags::{Flags, choice, possible_values};
-use super::input::Input;
 use super::output::Output;
 use super::summary::{Mislabelled, Summary, mislabelled};
 use super::watch::{share_time_limit, watch};
 use super::{Exit, cubes};
 use crate::{
-    Algorithm, Backend, Choice, Effort, EncodeOptions, Engine, Error, Kind, Minima, Model, Options, Progress, Result,
-    Sample, SearchStats, Solution, Status, Uniqueness, View, files,
+    Algorithm, Automaton, Backend, Choice, Demands, Effort, EncodeOptions, Engine, Error, Form, Kind, Minima, Model,
+    Options, Progress, Result, Sample, SearchStats, Solution, Status, Uniqueness, View, files,
 };
+
+pub(super) mod question;
+
+const CUT_SHORT: &str = "the list is not complete: the search ended early";
 
 /// Find the smallest consistent automaton, and prove it smallest
 #[derive(clap::Args)]
@@ -28,13 +33,13 @@ use crate::{
   mindfa solve traces.tsv --kind mealy --certificate proof.json")]
 pub(super) struct Solve {
     #[command(flatten)]
-    input: Input,
+    question: Question,
     #[command(flatten)]
     output: Output,
     /// Write a proof of the lower bound, for `mindfa check`
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
-    /// Print every minimum automaton, as JSON Lines
+    /// Print every minimum automaton, as JSON Lines; with --parts, the Pareto front of sizes
     #[arg(long, conflicts_with_all = ["count", "next_word"])]
     all: bool,
     /// With --all, print at most this many
@@ -127,13 +132,21 @@ struct Job {
 
 impl Solve {
     pub fn run(mut self, console: &Console) -> Result<Exit> {
-        self.output.check(
+        let form = self.question.form()?;
+        check_models(
+            &self.output,
+            form,
             &self.certificate.iter().chain(&self.html).map(PathBuf::as_path).collect::<Vec<_>>(),
-            &[self.input.paths(), self.cube.as_deref().into_iter().collect()].concat(),
+            &[self.question.paths(), self.cube.as_deref().into_iter().collect()].concat(),
         )?;
-        let sample = self.input.read(console)?;
+        let (sample, demands) = self.question.read(console)?;
         share_time_limit(&mut self.effort, console)?;
-        let job = Arc::new(Job { sample, options: self.options() });
+        let asked = [(self.count, "--count"), (self.next_word, "--next-word"), (self.cube.is_some(), "--cube")];
+        let lists_minima = (self.all && !matches!(form, Form::Parts(_)), "--all");
+        if let Some((_, flag)) = asked.into_iter().chain([lists_minima]).find(|asked| asked.0) {
+            demands.allow(flag)?;
+        }
+        let job = Arc::new(Job { sample, options: self.options(demands) });
         if let Some(cube) = &self.cube {
             return cubes::solve(&job.sample, cube, &job.options, &self.output, console);
         }
@@ -148,10 +161,7 @@ impl Solve {
         let solution = Arc::new(self.search(&job, console)?);
         solution.warnings.iter().for_each(|warning| console.warn(warning));
         let view = View { sample: Some(&job.sample), ..View::default() };
-        let saved = solution
-            .automaton
-            .iter()
-            .try_for_each(|automaton| self.output.save_with(&view, || automaton.clone().into()));
+        let saved = save_models(&self.output.output, form, &view, || solution.models());
         if let Some(path) = &self.certificate {
             match &solution.certificate {
                 Some(certificate) => files::write(path, |output| json_line(output, certificate))?,
@@ -161,8 +171,11 @@ impl Solve {
         if let Some((path, tradeoff)) = self.html.as_ref().zip(solution.tradeoff.as_ref()) {
             files::write(path, |page| page.write_all(tradeoff.to_html().as_bytes()))?;
         }
-        let finished =
-            if self.all { self.list(&job, &solution, console)? } else { self.report(&job, &solution, console)? };
+        let finished = match self.all {
+            true if job.options.front => self.list_front(&solution, console)?,
+            true => self.list(&job, &solution, console)?,
+            false => self.report(&job, &solution, console)?,
+        };
         match saved {
             // A picture of an unfinished search's automaton may well be too large to draw.
             Err(Error::Limit(why)) if solution.status == Status::Bounded => console.warn(why),
@@ -181,8 +194,10 @@ impl Solve {
         })
     }
 
-    fn options(&self) -> Options {
+    fn options(&self, demands: Demands) -> Options {
         let mut options = Options::default();
+        options.front = self.all && matches!(demands.form, Form::Parts(_));
+        options.demands = demands;
         options.engine =
             self.engine.unwrap_or(if self.solver_command.is_some() { Engine::Sat } else { options.engine });
         if let Some(chosen) = &self.heuristics {
@@ -216,13 +231,10 @@ impl Solve {
             };
             line.set_message(format!("{:.0} s: {news}", console.start.elapsed().as_secs_f64()));
             line.tick();
-            let mut files = self.output.output.iter().filter(|path| !files::is_stream(path)).peekable();
-            if files.peek().is_some()
-                && upper != std::mem::replace(&mut saved, upper)
-                && let Some(best) = progress.solution().automaton.map(Model::from)
-            {
+            if upper != std::mem::replace(&mut saved, upper) {
+                let files = self.output.output.iter().filter(|path| !files::is_stream(path));
                 // A failure shows when the result is saved.
-                files.for_each(|path| drop(best.save(path)));
+                drop(save_models(files, job.options.demands.form, &View::default(), || progress.solution().models()));
             }
         };
         let (own, shown) = (job.clone(), progress.clone());
@@ -270,7 +282,22 @@ impl Solve {
         };
         let finished = self.ask(job, solution, list)?.unwrap_or(solution.status == Status::Infeasible);
         if !finished {
-            console.warn("the list is not complete: the search ended early");
+            console.warn(CUT_SHORT);
+        }
+        Ok(finished)
+    }
+
+    /// Prints the Pareto front of a decomposition. Returns whether the list is as long as was asked.
+    fn list_front(&self, solution: &Solution, console: &Console) -> Result<bool> {
+        let front = solution.front.clone().unwrap_or_default();
+        let wanted = self.limit.map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
+        for parts in front.decompositions.iter().take(wanted) {
+            let sizes: Vec<_> = parts.iter().map(Automaton::states).collect();
+            console.json(&json!({"states": sizes.iter().sum::<usize>(), "sizes": sizes, "parts": parts}))?;
+        }
+        let finished = front.complete || front.decompositions.len() >= wanted || solution.status == Status::Infeasible;
+        if !finished {
+            console.warn(CUT_SHORT);
         }
         Ok(finished)
     }

@@ -1,7 +1,7 @@
 //! Results for a person to read.
 
 use crate::terminal::align;
-use crate::{Alphabet, Automaton, Kind, Mistake, Model, Sample, Solution, Status};
+use crate::{Alphabet, Automaton, Kind, Mistake, Model, Nfa, Sample, Solution, Status};
 
 /// Lines of a name and a value, then a small automaton's table.
 #[derive(Default)]
@@ -71,6 +71,24 @@ impl Summary {
             Some(tradeoff) => self.table = format!("\n{tradeoff}"),
             None => solution.automaton.iter().for_each(|automaton| self.automaton(automaton)),
         }
+        solution.nfa.iter().for_each(|nfa| self.nfa(nfa));
+        solution.parts.iter().for_each(|parts| self.parts(parts));
+    }
+
+    pub fn nfa(&mut self, nfa: &Nfa) {
+        if nfa.states() <= 30 && Model::Nfa(nfa.clone()).alphabet().len() <= 10 {
+            self.table = format!("\n{}", nfa.to_table());
+        }
+    }
+
+    pub fn parts(&mut self, parts: &[Automaton]) {
+        self.add("parts", parts.iter().map(|part| part.states().to_string()).collect::<Vec<_>>().join(" + "));
+        let mut tables = String::new();
+        for part in parts {
+            self.automaton(part);
+            tables += &std::mem::take(&mut self.table);
+        }
+        self.table = tables;
     }
 
     /// Lists at most `shown` of the labels that a model gets wrong.

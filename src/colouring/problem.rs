@@ -2,26 +2,29 @@
 
 use rustc_hash::FxHashMap;
 
+use super::demands::Form;
 use crate::Result;
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, Mistake, Nfa};
 use crate::merging::PrefixTree;
-use crate::sample::{ErrorBudget, Kind, Sample};
+use crate::sample::{ACCEPT, ErrorBudget, Kind, Sample};
 
-/// A sample, and how many of its labels may be wrong. A rule that holds only for some problems asks here.
+/// A sample, how many of its labels may be wrong, and what is to fit it. A rule that holds only for some
+/// problems asks here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Problem<'a> {
     pub sample: &'a Sample,
     pub max_errors: usize,
+    pub form: Form,
 }
 
 impl<'a> Problem<'a> {
     pub fn new(sample: &'a Sample, budget: ErrorBudget) -> Self {
-        Problem { sample, max_errors: budget.allowed(sample) }
+        Problem { sample, max_errors: budget.allowed(sample), form: Form::Deterministic }
     }
 
-    /// The problem that `tree` was built for.
+    /// The deterministic problem that `tree` was built for.
     pub fn of(tree: &PrefixTree<'a>) -> Self {
-        Problem { sample: tree.sample(), max_errors: tree.max_errors() }
+        Problem { max_errors: tree.max_errors(), ..Problem::new(tree.sample(), ErrorBudget::default()) }
     }
 
     pub fn tree(self) -> Result<PrefixTree<'a>> {
@@ -35,8 +38,23 @@ impl<'a> Problem<'a> {
 
     /// How many labels `automaton` gets wrong, if it is a solution.
     pub fn errors_of(self, automaton: &Automaton) -> Option<usize> {
-        let errors = (automaton.kind() == self.sample.kind()).then(|| automaton.mistakes(self.sample).len());
-        errors.filter(|&errors| errors <= self.max_errors)
+        let suits = self.form == Form::Deterministic && automaton.kind() == self.sample.kind();
+        suits.then(|| automaton.mistakes(self.sample).len()).filter(|&errors| errors <= self.max_errors)
+    }
+
+    /// Whether `nfa` is a solution, by replaying the sample on it.
+    pub fn is_solved_by_nfa(self, nfa: &Nfa) -> bool {
+        let mut verdicts = self.sample.words().zip(nfa.verdicts(self.sample));
+        self.form == Form::Nfa
+            && nfa.edges.iter().all(|edge| edge.1.is_some())
+            && verdicts.all(|(word, verdict)| word.label().is_none_or(|label| verdict == Some(label)))
+    }
+
+    /// Whether `parts` are a solution, by replaying the sample on them.
+    pub fn is_solved_by_parts(self, parts: &[Automaton]) -> bool {
+        self.form == Form::Parts(parts.len())
+            && parts.iter().all(|part| part.kind() == Kind::Dfa && part.is_complete_for(self.sample.alphabet()))
+            && mistakes_of_parts(parts, self.sample).is_empty()
     }
 
     /// Whether one suffix with two labels keeps two prefixes apart. Conflict edges, cliques, windows and
@@ -80,4 +98,13 @@ impl<'a> Problem<'a> {
         };
         counts.chunk_by(|a, b| a.0 == b.0).map(unexcused).fold(1, usize::max)
     }
+}
+
+/// The labels of a DFA sample that the intersection of `parts` gets wrong.
+pub fn mistakes_of_parts(parts: &[Automaton], sample: &Sample) -> Vec<Mistake> {
+    let mut all: Vec<_> = parts.iter().flat_map(|part| part.mistakes(sample)).collect();
+    all.sort_unstable_by_key(|mistake| (mistake.word, mistake.length));
+    // One part is enough to reject a word.
+    let is_wrong = |alike: &&[Mistake]| alike[0].expected == ACCEPT || alike.len() == parts.len();
+    all.chunk_by(|a, b| a == b).filter(is_wrong).map(|alike| alike[0]).collect()
 }

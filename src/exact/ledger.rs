@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::fits::Tradeoff;
-use super::solution::{ErrorBounds, NearMiss, Solution, Status};
+use super::solution::{ErrorBounds, Front, NearMiss, Solution, Status};
 use super::stats::{PlanStep, SearchStats};
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, Nfa};
 use crate::colouring::Problem;
 use crate::{Error, Result, Stop};
 
@@ -17,6 +17,24 @@ use crate::{Error, Result, Stop};
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<Mutex<Entries>>);
 
+/// A model of any form that has passed its replay.
+#[derive(Clone, Debug)]
+enum Found {
+    Automaton(Arc<Automaton>),
+    Nfa(Nfa),
+    Parts(Vec<Automaton>),
+}
+
+impl Found {
+    fn states(&self) -> usize {
+        match self {
+            Found::Automaton(automaton) => automaton.states(),
+            Found::Nfa(nfa) => nfa.states(),
+            Found::Parts(parts) => parts.iter().map(Automaton::states).sum(),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 struct Entries {
     start: Option<Instant>,
@@ -25,11 +43,12 @@ struct Entries {
     refuted: usize,
     /// The task that last raised the lower bound.
     leader: &'static str,
-    best: Option<(Arc<Automaton>, &'static str)>,
+    best: Option<(Found, &'static str)>,
     /// Under a budget, the errors of the best automaton, and a lower bound for those of its size.
     errors: Option<usize>,
     fewest_errors: usize,
     tradeoff: Option<Tradeoff>,
+    front: Option<Front>,
     near_miss: Option<NearMiss>,
     warnings: Vec<String>,
     stats: SearchStats,
@@ -56,11 +75,17 @@ impl Progress {
         let entries = self.lock();
         let lower_bound = entries.refuted.saturating_add(1);
         let status = match &entries.best {
-            Some((automaton, _)) if automaton.states() == lower_bound => Status::Optimal,
+            Some((found, _)) if found.states() == lower_bound => Status::Optimal,
             None if entries.max_states.is_some_and(|most| lower_bound > most) => Status::Infeasible,
             _ => Status::Bounded,
         };
-        let (automaton, found_by) = entries.best.as_ref().map(|best| (Automaton::clone(&best.0), best.1)).unzip();
+        let (found, found_by) = entries.best.clone().unzip();
+        let (automaton, nfa, parts) = match found {
+            Some(Found::Automaton(automaton)) => (Some(Arc::unwrap_or_clone(automaton)), None, None),
+            Some(Found::Nfa(nfa)) => (None, Some(nfa), None),
+            Some(Found::Parts(parts)) => (None, None, Some(parts)),
+            None => (None, None, None),
+        };
         let seconds = entries.start.map_or(0.0, |start| start.elapsed().as_secs_f64());
         let (warnings, stats) = (entries.warnings.clone(), entries.stats.clone());
         let (errors, tradeoff) = (entries.error_bounds(), entries.tradeoff.clone());
@@ -70,6 +95,9 @@ impl Progress {
             status,
             lower_bound,
             automaton,
+            nfa,
+            parts,
+            front: entries.front.clone(),
             found_by,
             errors,
             near_miss,
@@ -140,7 +168,17 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn best(&self) -> Option<Arc<Automaton>> {
-        self.progress.lock().best.as_ref().map(|best| best.0.clone())
+        if let Some((Found::Automaton(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
+    }
+
+    #[allow(dead_code)]
+    pub fn best_nfa(&self) -> Option<Nfa> {
+        if let Some((Found::Nfa(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
+    }
+
+    #[allow(dead_code)]
+    pub fn best_parts(&self) -> Option<Vec<Automaton>> {
+        if let Some((Found::Parts(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
     }
 
     pub fn is_led_by(&self, task: &str) -> bool {
@@ -166,24 +204,59 @@ impl<'a> Ledger<'a> {
         if automaton.states() >= self.upper() || self.consider(automaton, task, task)? {
             return Ok(());
         }
-        Err(Error::Internal(format!("the automaton from {task} does not fit the sample")))
+        Err(misfit(task))
+    }
+
+    /// [`Ledger::offer`] for an NFA.
+    #[allow(dead_code)]
+    pub fn offer_nfa(&self, nfa: Nfa, task: &'static str) -> Result<()> {
+        if !self.problem.is_solved_by_nfa(&nfa) {
+            return Err(misfit(task));
+        }
+        self.keep(Found::Nfa(nfa), 0, task, task)
+    }
+
+    /// [`Ledger::offer`] for a decomposition.
+    #[allow(dead_code)]
+    pub fn offer_parts(&self, mut parts: Vec<Automaton>, task: &'static str) -> Result<()> {
+        if !self.problem.is_solved_by_parts(&parts) {
+            return Err(misfit(task));
+        }
+        parts.sort_by_key(Automaton::states);
+        self.keep(Found::Parts(parts), 0, task, task)
+    }
+
+    /// Replays the decompositions of a Pareto front, and keeps them.
+    pub fn offer_front(&self, mut decompositions: Vec<Vec<Automaton>>, complete: bool) -> Result<()> {
+        for parts in &mut decompositions {
+            parts.sort_by_key(Automaton::states);
+            self.offer_parts(parts.clone(), "front")?;
+        }
+        let sizes = |parts: &Vec<Automaton>| parts.iter().map(Automaton::states).collect::<Vec<_>>();
+        decompositions.sort_by_cached_key(|parts| (sizes(parts).iter().sum::<usize>(), sizes(parts)));
+        self.progress.lock().front = Some(Front { decompositions, complete });
+        Ok(())
     }
 
     /// Replays a model, and returns whether it is a solution. The best has the fewest states, and then the fewest errors.
     pub fn consider(&self, automaton: Automaton, task: &'static str, found_by: &'static str) -> Result<bool> {
         let Some(errors) = self.problem.errors_of(&automaton) else { return Ok(false) };
-        let (mut entries, upper) = (self.progress.lock(), automaton.states());
+        self.keep(Found::Automaton(Arc::new(automaton)), errors, task, found_by).map(|()| true)
+    }
+
+    fn keep(&self, found: Found, errors: usize, task: &'static str, found_by: &'static str) -> Result<()> {
+        let (mut entries, upper) = (self.progress.lock(), found.states());
         let before = self.upper.fetch_min(upper, SeqCst);
         if (upper, errors) < (before, entries.errors.unwrap_or(0)) {
             entries.errors = (self.problem.max_errors > 0).then_some(errors);
-            entries.best = (upper <= self.max_states).then(|| (Arc::new(automaton), found_by));
+            entries.best = (upper <= self.max_states).then_some((found, found_by));
             self.check(&entries)?;
         }
         if upper < before {
             entries.stats.task(task).upper_bound = Some(upper);
             tracing::debug!(upper, task, "upper bound");
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Replays the most probable model, and notes it if it gets a few labels wrong.
@@ -281,4 +354,8 @@ impl<'a> Ledger<'a> {
         let warnings = &mut self.progress.lock().warnings;
         warnings.extend(Some(warning).filter(|warning| !warnings.contains(warning)));
     }
+}
+
+fn misfit(task: &str) -> Error {
+    Error::Internal(format!("the automaton from {task} does not fit the sample"))
 }

@@ -50,6 +50,7 @@ impl<'a> Minima<'a> {
     /// Goes on from the optimal `solution` of `sample` under `options`. Each method has the options'
     /// time limit to itself.
     pub fn new(sample: &'a Sample, solution: &'a Solution, options: &'a Options) -> Result<Self> {
+        options.demands.allow("listing, counting or telling apart the minima")?;
         let problem = Problem::new(sample, options.formula.max_errors);
         let fits = |known: &&Automaton| known.alphabet() == sample.alphabet() && problem.is_solved_by(known);
         match solution.automaton.as_ref().filter(|_| solution.status == Status::Optimal).filter(fits) {

@@ -24,7 +24,11 @@ mod sat;
 
 mod portfolio;
 
+mod decomposition;
+mod nfa;
+
 mod budgets;
+mod forms;
 mod parts;
 mod pruned;
 
@@ -45,6 +49,6 @@ pub use incremental::Incremental;
 pub use ledger::Progress;
 pub use minima::{Minima, Uniqueness};
 pub use options::{Engine, Options};
-pub use solution::{ErrorBounds, NearMiss, Solution, Status};
+pub use solution::{ErrorBounds, Front, NearMiss, Solution, Status};
 pub use solve::{solve, solve_with_progress};
 pub use stats::{PlanStep, SearchStats, TaskStats};

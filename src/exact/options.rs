@@ -1,5 +1,6 @@
 //! The settings of an exact search.
 
+use crate::colouring::{Demands, Form};
 use crate::heuristics::{Algorithm, Effort};
 use crate::sat::{Backend, EncodeOptions};
 use crate::{Error, Result, setting};
@@ -27,6 +28,8 @@ pub enum Engine {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// What is asked of the model, beyond fitting the sample.
+    pub demands: Demands,
     /// What proves the lower bound.
     pub engine: Engine,
     /// The learners that look for upper bounds. With none, the first is the prefix tree.
@@ -49,6 +52,8 @@ pub struct Options {
     /// Whether to find the fewest errors at each size, up to the first that fits within the error budget.
     /// Repeated words that contradict each other then widen the budget as far as they must.
     pub tradeoff: bool,
+    /// For a decomposition, whether to go on to the Pareto front of its sizes.
+    pub front: bool,
     /// The bytes that the prefix tree, the engines and the learners may take together, by their own estimates.
     pub memory_limit: usize,
     /// The time limit, threads, seed and stop signal.
@@ -58,6 +63,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Options {
+            demands: Demands::default(),
             engine: Engine::Auto,
             heuristics: vec![
                 Algorithm::Edsm,
@@ -74,6 +80,7 @@ impl Default for Options {
             restart_solver: false,
             certificate: false,
             tradeoff: false,
+            front: false,
             memory_limit: 2000 << 20,
             effort: Effort::default(),
         }
@@ -97,6 +104,15 @@ impl Options {
         if let Some((_, other)) = unsuited.iter().find(|unsuited| unsuited.0 && self.tradeoff) {
             return Err(Error::Options(format!("{} does not go with {other}", setting("tradeoff"))));
         }
+        if self.front && !matches!(self.demands.form, Form::Parts(_)) {
+            return Err(Error::Options(format!("{} needs {}", setting("front"), setting("parts"))));
+        }
+        self.formula.check(&self.demands)?;
+        self.demands.refuse(&[
+            (self.tradeoff, &setting("tradeoff")),
+            (self.certificate, &setting("certificate")),
+            (self.engine == Engine::Csp, &setting("engine").choice(Engine::Csp)),
+        ])?;
         self.backend.check()
     }
 }

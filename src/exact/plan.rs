@@ -3,7 +3,7 @@
 use super::options::{Engine, Options};
 use super::stats::PlanStep;
 use super::tuning::Tuning;
-use crate::colouring::Problem;
+use crate::colouring::{Form, Problem};
 use crate::heuristics::Algorithm;
 use crate::sample::Kind;
 
@@ -46,6 +46,13 @@ impl Plan {
         let small = (problem.sample.size() < tuning.smallest_part * tuning.part_saving, "the sample is small");
         let needs_checker = (options.certificate && !only_sat.0, "its certificate would need an outside checker");
         let no_learner = (options.heuristics.is_empty(), "none was asked for");
+        if problem.form != Form::Deterministic {
+            let sat = choose("sat", "the one engine for this problem", &[]);
+            choose("learners", "they give the first upper bound", &[no_learner]);
+            let (learners, min_states) = (options.heuristics.clone(), options.min_states);
+            let (most_threads, most_work) = (usize::MAX, u64::MAX);
+            return Plan { sat, learners, min_states, most_threads, most_work, steps, ..Plan::default() };
+        }
         let counts_labels = choose("labels", "each label needs a state", &[two_labels, certificate]);
         let parts = choose("parts", "a few words may settle it", &[only_sat, certificate, budget, skips, small]);
         let csp = choose("csp", "it leads on most samples", &[only_sat]);

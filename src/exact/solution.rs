@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::fits::Tradeoff;
 use super::stats::SearchStats;
-use crate::automaton::Automaton;
+use crate::automaton::{Automaton, Model, Nfa};
 use crate::proof::Certificate;
 
 /// How a search ended.
@@ -46,6 +46,16 @@ pub struct NearMiss {
     pub errors: usize,
 }
 
+/// The decompositions whose sizes no other improves on in every part.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Front {
+    /// One for each list of sizes, the fewest states in all first. Each has its smallest part first.
+    pub decompositions: Vec<Vec<Automaton>>,
+    /// Whether it is proved that none is missing.
+    pub complete: bool,
+}
+
 /// The result of a search.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,6 +66,12 @@ pub struct Solution {
     pub lower_bound: usize,
     /// The smallest consistent automaton found within the largest size allowed.
     pub automaton: Option<Automaton>,
+    /// In its place under [`Form::Nfa`](crate::Form::Nfa).
+    pub nfa: Option<Nfa>,
+    /// In its place under [`Form::Parts`](crate::Form::Parts).
+    pub parts: Option<Vec<Automaton>>,
+    /// The Pareto front of a decomposition, if it was asked for and the minimum is proved.
+    pub front: Option<Front>,
     /// The engine or heuristic that found it.
     pub found_by: Option<&'static str>,
     /// Under an error budget, its errors. The search makes them as few as it can once the size is proved.
@@ -75,9 +91,16 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The size of the automaton.
+    /// The size of the automaton or NFA, or of all the parts together.
     pub fn states(&self) -> Option<usize> {
-        self.automaton.as_ref().map(Automaton::states)
+        let parts = self.parts.as_ref().map(|parts| parts.iter().map(Automaton::states).sum());
+        self.automaton.as_ref().map(Automaton::states).or(self.nfa.as_ref().map(Nfa::states)).or(parts)
+    }
+
+    /// The automaton, the NFA or each of the parts; none if nothing was found.
+    pub fn models(&self) -> Vec<Model> {
+        let automata = self.automaton.iter().chain(self.parts.iter().flatten());
+        automata.cloned().map(Model::from).chain(self.nfa.clone().map(Model::Nfa)).collect()
     }
 }
 
@@ -91,7 +114,13 @@ impl Serialize for Solution {
         map.serialize_entry("lower_bound", &self.lower_bound)?;
         map.serialize_entry("seconds", &self.seconds)?;
         map.serialize_entry("found_by", &self.found_by)?;
-        map.serialize_entry("automaton", &self.automaton)?;
+        match &self.nfa {
+            Some(nfa) => map.serialize_entry("automaton", &Model::Nfa(nfa.clone()))?,
+            None => map.serialize_entry("automaton", &self.automaton)?,
+        }
+        if let Some(parts) = &self.parts {
+            map.serialize_entry("parts", parts)?;
+        }
         if let Some(errors) = self.errors {
             map.serialize_entry("errors", &errors.count)?;
             map.serialize_entry("errors_lower_bound", &errors.lower_bound)?;
@@ -105,5 +134,23 @@ impl Serialize for Solution {
             map.serialize_entry("tradeoff", &tradeoff.fits)?;
         }
         map.end()
+    }
+}
+
+impl Nfa {
+    /// Its edges on symbols in aligned columns, a state a row and a symbol a column.
+    pub fn to_table(&self) -> String {
+        let mut rows = vec![["", "state"].into_iter().chain(self.alphabet.names()).map(String::from).collect()];
+        for (state, &accepts) in (0..).zip(&self.accepting) {
+            let targets = |symbol| {
+                let edges = self.edges.iter().filter(|edge| (edge.0, edge.1) == (state, Some(symbol)));
+                let targets: Vec<_> = edges.map(|edge| edge.2.to_string()).collect();
+                if targets.is_empty() { "-".into() } else { targets.join(",") }
+            };
+            let mark = if state == self.initial { "→" } else { "" };
+            let name = format!("{state}{}", if accepts { " accept" } else { "" });
+            rows.push([mark.into(), name].into_iter().chain((0..self.alphabet.len() as u32).map(targets)).collect());
+        }
+        crate::terminal::align(&rows)
     }
 }

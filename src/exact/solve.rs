@@ -10,9 +10,9 @@ use super::profile::Profile;
 use super::solution::{ErrorBounds, Solution};
 use super::task::Context;
 use super::tuning::Tuning;
-use super::{budgets, parts, portfolio, pruned, tradeoff};
+use super::{budgets, forms, parts, portfolio, pruned, tradeoff};
 use crate::automaton::Automaton;
-use crate::colouring::Problem;
+use crate::colouring::{Form, Problem};
 use crate::merging::Prefixes;
 use crate::proof::Certificate;
 use crate::sample::Sample;
@@ -50,6 +50,8 @@ pub(super) fn solve_from(
     (lower_bound, earlier): (usize, Option<&Automaton>),
 ) -> Result<Solution> {
     options.check()?;
+    options.demands.check(problem.sample)?;
+    let problem = Problem { form: options.demands.form, ..problem };
     if options.tradeoff {
         return tradeoff::solve(problem, options, tuning, progress);
     }
@@ -59,6 +61,10 @@ pub(super) fn solve_from(
     let ledger = &Ledger::new(problem, options.min_states, options.max_states, progress, &stop);
     ledger.record_plan(&plan.steps);
     ledger.refute(lower_bound - 1, "earlier")?;
+    if problem.form != Form::Deterministic {
+        forms::solve((ledger, plan, options, tuning, memory), &stop)?;
+        return Ok(progress.solution());
+    }
     if let Some(earlier) = earlier {
         ledger.consider(earlier.refit(sample), "earlier", "earlier")?;
     }

@@ -5,10 +5,11 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 
 use super::dimacs::{Description, FORMAT, Writer};
+use crate::colouring::Demands;
 use crate::encoding::{Encoder, Encoding, Family, Layout, Lit, Sink, Symmetry, TRUE};
 use crate::merging::PrefixTree;
 use crate::sample::{ErrorBudget, Sample, UNKNOWN};
-use crate::{Choice, Error, Result, limits};
+use crate::{Choice, Error, Result, limits, setting};
 
 /// Which formula to write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +21,17 @@ pub struct EncodeOptions {
     pub symmetry: Symmetry,
     /// Allow this many wrong labels: a number, or a percentage such as 1%.
     pub max_errors: ErrorBudget,
+}
+
+impl EncodeOptions {
+    /// Refuses choices among the usual problem's formulas, if `demands` make it another.
+    pub(crate) fn check(self, demands: &Demands) -> Result<()> {
+        demands.refuse(&[
+            (self.max_errors != ErrorBudget::default(), &setting("max_errors")),
+            (self.encoding != Encoding::default(), &setting("encoding")),
+            (self.symmetry != Symmetry::default(), &setting("symmetry")),
+        ])
+    }
 }
 
 /// The size of a formula.
