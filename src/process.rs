@@ -59,11 +59,15 @@ fn split(command: &str, backslash_in_paths: bool) -> Option<Vec<String>> {
 }
 
 /// Runs a program with its output going to the file `printed`. At `stop` it is killed, with all
-/// that it started, and there is no status.
+/// that it started, and there is no status. Standard error goes beside that file, with the extension `err`.
 pub fn run(command: &mut Command, printed: &Path, stop: &Stop) -> io::Result<Option<ExitStatus>> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command.stdin(Stdio::null()).stdout(File::create(printed)?).stderr(Stdio::null()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(File::create(printed)?)
+        .stderr(File::create(printed.with_extension("err"))?)
+        .spawn()?;
     while !stop.is_stopped() {
         if let Some(status) = child.wait_timeout(Duration::from_millis(20))? {
             return Ok(Some(status));
