@@ -9,7 +9,7 @@ use super::Exit;
 use super::console::Console;
 use super::input::{Input, reader_for, reported};
 use super::summary::{Summary, count, mislabelled};
-use crate::{Certificate, Error, ErrorBudget, Model, Result, Sample, files};
+use crate::{Certificate, Error, ErrorBudget, Model, Result, Sample, Verified, files};
 
 /// The most wrong labels that the JSON result lists.
 const LISTED: usize = 10_000;
@@ -76,12 +76,6 @@ impl Check {
             (_, Some((text, path))) => reported(reader.parse_file(&text, path), console)?,
             (_, None) => self.input.read_with(&reader, console)?,
         };
-        let named = |path| move |error: Error| error.in_file(files::name(path));
-        let certificate = self
-            .certificate
-            .as_deref()
-            .map(|path| Certificate::from_json(&files::read_text(path)?).map(|read| (read, path)).map_err(named(path)))
-            .transpose()?;
         let budget = self.max_errors.allowed(&sample);
         let mistakes = model.mistakes(&sample);
         let consistent = mistakes.len() <= budget;
@@ -98,25 +92,22 @@ impl Check {
             result["mislabelled"] = json!(mislabelled(&sample, &mistakes[..mistakes.len().min(LISTED)]));
         }
         let mut minimal = true;
-        if let Some((certificate, path)) = certificate {
-            if !consistent && certificate.max_errors() >= mistakes.len() {
+        if let Some(path) = &self.certificate {
+            let states = complete_size(&model, &sample)?;
+            let Verified { lower_bound: bound, max_errors, method } =
+                Certificate::verify_file(path, &sample, self.max_errors)?;
+            if !consistent && max_errors >= mistakes.len() {
                 console.warn(format!(
-                    "the certificate was made for a larger error budget: to allow it, add --max-errors {}",
-                    certificate.max_errors()
+                    "the certificate was made for a larger error budget: to allow it, add --max-errors {max_errors}"
                 ));
             }
-            let (states, bound) = (
-                complete_size(&model, &sample)?,
-                certificate.verify_within(&sample, self.max_errors).map_err(named(path))?,
-            );
             minimal = consistent && states == bound;
             summary.add(
                 "minimal",
                 format!(
-                    "{}: the model has {}, and the {} proof shows that {bound} are needed",
+                    "{}: the model has {}, and the {method} proof shows that {bound} are needed",
                     if minimal { "yes" } else { "not shown" },
-                    count(states, "state"),
-                    certificate.method()
+                    count(states, "state")
                 ),
             );
             (result["minimal"], result["lower_bound"]) = (minimal.into(), bound.into());

@@ -33,6 +33,9 @@ pub(super) struct Split {
     /// Allow this many wrong labels: a number, or a percentage such as 1%
     #[arg(long, value_name = "K", default_value = "0")]
     max_errors: ErrorBudget,
+    /// Have each refuted cube come with a proof, for `join` to check
+    #[arg(long)]
+    certify: bool,
     /// A new or empty folder, for one file a cube; by default they are printed, one a line
     #[arg(long, short, value_name = "FOLDER")]
     output: Option<PathBuf>,
@@ -55,6 +58,7 @@ impl Split {
             .cube
             .as_deref()
             .map_or_else(|| Cube::whole(&sample, self.states.unwrap_or(0), self.max_errors), read_cube)?;
+        let whole = if self.certify { whole.certified() } else { whole };
         for (number, cube) in crate::split(&sample, &whole, self.cubes)?.iter().enumerate() {
             let path = self.output.as_ref().map_or("-".into(), |folder| folder.join(format!("{number:06}.json")));
             files::write(&path, |output| json_line(output, cube))?;
@@ -96,6 +100,9 @@ pub(super) struct Join {
     /// A consistent model, which the refutation may prove minimal
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
+    /// Write the proofs of the cubes as one certificate. It needs `mindfa split --certify`
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
     #[command(flatten, next_help_heading = "Reading")]
@@ -115,7 +122,7 @@ impl Join {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let paths = expand_folders(&self.results)?;
         self.output.check(
-            &[],
+            self.certificate.as_deref().as_slice(),
             &paths.iter().chain([&self.sample]).chain(&self.model).map(PathBuf::as_path).collect::<Vec<_>>(),
         )?;
         let sample = reported(self.reader.read(&self.sample), console)?;
@@ -133,6 +140,18 @@ impl Join {
             .try_for_each(|automaton| self.output.save_with(&view, || automaton.clone().into()));
         let mut summary = Summary::of(&sample);
         summary.solution(&solution);
+        if solution.lower_bound > 1 {
+            let checked = solution.certificate.is_some();
+            summary.add("verdicts", if checked { "checked against their proofs" } else { "taken on trust" });
+        }
+        match (&self.certificate, &solution.certificate) {
+            (Some(path), Some(certificate)) => files::write(path, |output| json_line(output, certificate))?,
+            (Some(_), None) if solution.lower_bound > 1 => {
+                return Err(Error::input("the results carry no proofs: cut the cubes with `mindfa split --certify`"));
+            }
+            (Some(_), None) => console.warn("no certificate is written: the cubes do not refute their size"),
+            (None, _) => {}
+        }
         // The budget was stated to `split`, so the result must show what it lets pass.
         let mistakes = solution.automaton.as_ref().map_or(Vec::new(), |automaton| automaton.mistakes(&sample));
         if !mistakes.is_empty() {

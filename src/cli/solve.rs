@@ -181,7 +181,8 @@ impl Solve {
             Err(Error::Limit(why)) if solution.status == Status::Bounded => console.warn(why),
             saved => saved?,
         }
-        let certified = self.certificate.is_none() || solution.certificate.is_some();
+        let certified = self.certificate.is_none()
+            || solution.certificate.as_ref().is_some_and(|proof| proof.lower_bound() == solution.lower_bound);
         Ok(match &solution.tradeoff {
             // The list is the answer, even if it ends at a size that nothing fits.
             Some(tradeoff) => {

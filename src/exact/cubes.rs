@@ -14,7 +14,7 @@ use super::tuning::Tuning;
 use super::{csp, portfolio, solve};
 use crate::automaton::Automaton;
 use crate::colouring::Problem;
-use crate::proof::{Decision, check_cover};
+use crate::proof::{Certificate, Decision, Tree, cover};
 use crate::sample::{ErrorBudget, Sample};
 use crate::{Error, Result, Stop};
 
@@ -30,6 +30,8 @@ pub struct Cube {
     states: usize,
     max_errors: usize,
     decisions: Vec<Decision>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    certified: bool,
 }
 
 /// What the search of a cube came to.
@@ -55,6 +57,9 @@ pub struct CubeResult {
     pub verdict: Verdict,
     /// The time that it took.
     pub seconds: f64,
+    /// The refutation of a certified cube.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    proof: Option<Tree>,
 }
 
 impl Cube {
@@ -69,7 +74,15 @@ impl Cube {
             states,
             max_errors: max_errors.allowed(sample),
             decisions: Vec::new(),
+            certified: false,
         })
+    }
+
+    /// The same cube, whose refutation is to come with a proof, as are those of the cubes that it is cut into.
+    /// [`join`] checks the proofs, and makes one certificate of them.
+    #[must_use]
+    pub fn certified(self) -> Self {
+        Cube { certified: true, ..self }
     }
 
     /// The problem, if this is a cube of `sample`.
@@ -111,10 +124,10 @@ pub fn split(sample: &Sample, cube: &Cube, parts: usize) -> Result<Vec<Cube>> {
 pub fn solve_cube(sample: &Sample, cube: &Cube, options: &Options) -> Result<CubeResult> {
     let (problem, progress) = (cube.problem(sample)?, Progress::default());
     let (tree, memory) = (&problem.tree()?, &Memory::new(options.memory_limit));
-    let (profile, plan) = (&Profile::new(tree, &Tuning::USUAL), &Plan::for_cube());
+    let (profile, plan) = (&Profile::new(tree, &Tuning::USUAL), &Plan { records: cube.certified, ..Plan::for_cube() });
     let states = cube.states.min(profile.states);
     let ledger = &Ledger::new(problem, states, Some(states), &progress, &options.effort.start()?);
-    portfolio::run(Context { tree, profile, plan, options, ledger, memory }, &cube.decisions)?;
+    let refutation = portfolio::run(Context { tree, profile, plan, options, ledger, memory }, &cube.decisions)?;
     let solution = progress.solution();
     let verdict = match solution.automaton {
         Some(automaton) => Verdict::Found(Box::new(automaton)),
@@ -122,14 +135,16 @@ pub fn solve_cube(sample: &Sample, cube: &Cube, options: &Options) -> Result<Cub
         None if solution.status == Status::Infeasible => Verdict::Refuted,
         None => Verdict::Unknown,
     };
-    Ok(CubeResult { cube: cube.clone(), verdict, seconds: solution.seconds })
+    let proof = refutation.filter(|_| verdict == Verdict::Refuted).map(|refutation| refutation.1);
+    Ok(CubeResult { cube: cube.clone(), verdict, seconds: solution.seconds, proof })
 }
 
 /// Concludes from the results of the cubes of one search, and from an automaton known before.
 ///
 /// The lower bound rises only if the refuted cubes cover every automaton of that size, which is
 /// checked against the sample itself. Results that repeat, or that are for another sample, size or
-/// budget, are an error. The verdicts themselves are taken on trust.
+/// budget, are an error. If the cubes are [certified](Cube::certified), their proofs are checked, and the
+/// solution has a certificate. Otherwise the verdicts are taken on trust.
 pub fn join(sample: &Sample, results: &[CubeResult], known: Option<&Automaton>) -> Result<Solution> {
     conclude(sample, results, known.map(|known| (known, "model")), None)
 }
@@ -147,21 +162,27 @@ fn conclude(
     problem.tree()?;
     let mut refuted = Vec::new();
     let mut automata: Vec<_> = known.into_iter().collect();
-    for CubeResult { cube, verdict, .. } in results {
+    for CubeResult { cube, verdict, proof, .. } in results {
         if (cube.format, &cube.sample, cube.states, cube.max_errors)
             != (first.format, &first.sample, first.states, first.max_errors)
         {
             return Err(Error::input("the results are not all for one sample, size and error budget"));
         }
         match verdict {
-            Verdict::Refuted => refuted.push(&cube.decisions[..]),
+            Verdict::Refuted => refuted.push((&cube.decisions[..], proof.as_ref())),
             Verdict::Found(automaton) => automata.push((automaton, csp::NAME)),
             Verdict::Unknown => {}
         }
     }
-    refuted.sort_unstable();
-    if refuted.windows(2).any(|pair| pair[0] == pair[1]) {
+    refuted.sort_unstable_by_key(|cube| cube.0);
+    if refuted.windows(2).any(|pair| pair[0].0 == pair[1].0) {
         return Err(Error::input("one cube has two results: a repeated result may stand in place of a missing one"));
+    }
+    let certified = results.iter().any(|result| result.cube.certified);
+    if certified && refuted.iter().any(|cube| cube.1.is_none()) {
+        return Err(Error::input(
+            "some cubes are certified, but a result has no proof: run it again from a certified cube",
+        ));
     }
     let (progress, max_states) =
         (Progress::default(), (automata.is_empty() && lower_bound.is_none()).then_some(first.states));
@@ -174,7 +195,18 @@ fn conclude(
     }
     ledger.refute(lower_bound.unwrap_or(1) - 1, "earlier")?;
     let upper = ledger.upper();
-    match check_cover(sample, first.states, problem.max_errors, &refuted) {
+    let mut certificate = None;
+    let covered = match cover(sample.alphabet().len(), &refuted) {
+        Ok(tree) if certified => {
+            let joined = Certificate::from_tree(problem, first.states.saturating_add(1), tree);
+            let checked = joined.verify(sample).map(drop).map_err(|error| error.to_string());
+            certificate = checked.is_ok().then_some(joined);
+            checked
+        }
+        Ok(tree) => tree.check_trusting(sample, first.states, problem.max_errors)?,
+        Err(gap) => Err(gap),
+    };
+    match covered {
         Ok(()) if upper <= first.states => {
             return Err(Error::input(format!("every cube is said to be refuted, yet {upper} states are enough")));
         }
@@ -182,7 +214,7 @@ fn conclude(
         Err(_) if upper <= first.states => {}
         Err(gap) => ledger.warn(format!("the refuted cubes do not cover the search: {gap}")),
     }
-    Ok(Solution { seconds: results.iter().map(|result| result.seconds).sum(), ..progress.solution() })
+    Ok(Solution { seconds: results.iter().map(|result| result.seconds).sum(), certificate, ..progress.solution() })
 }
 
 /// Leads a search whose cubes run elsewhere: it says which size to search next, and keeps the bounds.
@@ -209,9 +241,16 @@ pub struct Planner {
 
 impl Planner {
     /// Takes the first bounds from a search on this machine, which `options` should give a time limit.
+    /// If they ask for a certificate, the cubes are [certified](Cube::certified), and the solution has one.
     pub fn new(sample: &Sample, options: &Options) -> Result<Self> {
-        let whole = Cube::whole(sample, 1, options.formula.max_errors)?;
-        Ok(Planner { whole, known: solve::solve(sample, options)?, sizes: Sizes::default() })
+        let whole = Cube { certified: options.certificate, ..Cube::whole(sample, 1, options.formula.max_errors)? };
+        let mut known = solve::solve(sample, options)?;
+        if let Some(shown) =
+            known.certificate.as_ref().map(Certificate::lower_bound).filter(|&shown| shown < known.lower_bound)
+        {
+            (known.lower_bound, known.status) = (shown, Status::Bounded);
+        }
+        Ok(Planner { whole, known, sizes: Sizes::default() })
     }
 
     /// The whole cube of the next size, unless the search is over. A size in `begun` comes first if it is still open.
@@ -234,11 +273,17 @@ impl Planner {
         {
             return Err(Error::input("the results are for another sample or error budget"));
         }
-        let joined = conclude(sample, results, known.automaton.as_ref().zip(known.found_by), Some(known.lower_bound))?;
+        if whole.certified && results.iter().any(|result| !result.cube.certified) {
+            return Err(Error::input("a certificate is wanted, but these results are of cubes that are not certified"));
+        }
+        let mut joined =
+            conclude(sample, results, known.automaton.as_ref().zip(known.found_by), Some(known.lower_bound))?;
         if joined.lower_bound > known.lower_bound {
             sizes.history.push((joined.lower_bound - 1, (joined.seconds * 1e8).max(1.0) as u64));
         } else if joined.states() == known.states() {
             return Err(Error::input("the results neither cover their size nor hold a smaller automaton"));
+        } else {
+            joined.certificate = known.certificate.take();
         }
         *known = Solution { seconds: known.seconds + joined.seconds, ..joined };
         Ok(())

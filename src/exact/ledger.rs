@@ -9,6 +9,7 @@ use super::solution::{ErrorBounds, Front, NearMiss, Solution, Status};
 use super::stats::{PlanStep, SearchStats};
 use crate::automaton::{Automaton, Nfa};
 use crate::colouring::Problem;
+use crate::proof::Certifier;
 use crate::{Error, Result, Stop};
 
 /// A view of a running search from another thread. Clones show the same search.
@@ -129,6 +130,7 @@ pub(super) struct Ledger<'a> {
     lower: AtomicUsize,
     upper: AtomicUsize,
     pub progress: Progress,
+    pub certifier: Certifier,
     /// Raised with the caller's signal, and when nothing is left to search.
     pub stop: Stop,
 }
@@ -144,7 +146,8 @@ impl<'a> Ledger<'a> {
     ) -> Self {
         *progress.lock() = Entries { start: Some(Instant::now()), max_states, ..Entries::default() };
         let (max_states, lower, upper) = (max_states.unwrap_or(usize::MAX), 1.into(), usize::MAX.into());
-        Ledger { problem, enough, max_states, lower, upper, progress: progress.clone(), stop: stop.child() }
+        let (progress, certifier) = (progress.clone(), Certifier::default());
+        Ledger { problem, enough, max_states, lower, upper, progress, certifier, stop: stop.child() }
     }
 
     pub fn lower(&self) -> usize {

@@ -39,12 +39,10 @@ impl Plan {
         };
         let only_sat = (options.engine == Engine::Sat, "the SAT engine was asked for");
         let only_csp = (options.engine == Engine::Csp, "the CSP engine was asked for");
-        let certificate = (options.certificate, "a certificate could not record it");
         let budget = (!problem.conflicts_are_certain(), "under an error budget no conflict is certain");
         let two_labels = (problem.sample.kind() == Kind::Dfa, "a DFA has only two");
         let skips = (options.min_states > 1, "sizes are skipped");
         let small = (problem.sample.size() < tuning.smallest_part * tuning.part_saving, "the sample is small");
-        let needs_checker = (options.certificate && !only_sat.0, "its certificate would need an outside checker");
         let no_learner = (options.heuristics.is_empty(), "none was asked for");
         if problem.form != Form::Deterministic {
             let sat = choose("sat", "the one engine for this problem", &[]);
@@ -53,12 +51,12 @@ impl Plan {
             let (most_threads, most_work) = (usize::MAX, u64::MAX);
             return Plan { sat, learners, min_states, most_threads, most_work, steps, ..Plan::default() };
         }
-        let counts_labels = choose("labels", "each label needs a state", &[two_labels, certificate]);
-        let parts = choose("parts", "a few words may settle it", &[only_sat, certificate, budget, skips, small]);
+        let counts_labels = choose("labels", "each label needs a state", &[two_labels]);
+        let parts = choose("parts", "a few words may settle it", &[only_sat, budget, skips, small]);
         let csp = choose("csp", "it leads on most samples", &[only_sat]);
         choose("windows", "they show conflicts with no fold", &[only_sat, budget]);
-        let looks_ahead = choose("look-ahead", "for traces and long words", &[only_sat, budget, certificate]);
-        let sat = choose("sat", "it leads on some structured samples", &[only_csp, needs_checker]);
+        let looks_ahead = choose("look-ahead", "for traces and long words", &[only_sat, budget]);
+        let sat = choose("sat", "it leads on some structured samples", &[only_csp]);
         choose("learners", "they lower the upper bound", &[no_learner]);
         let allowed = (budget.0, "wrong labels are already allowed");
         let unlikely = (!options.heuristics.contains(&Algorithm::Likely), "it needs the learner likely");

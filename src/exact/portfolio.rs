@@ -4,17 +4,20 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::csp::{self, Pool};
 use super::learners;
+use super::ledger::Ledger;
+use super::options::Options;
 use super::sat::{self, Role, SatEngine};
 use super::task::{Context, Engines, Schedule};
 use crate::encoding::Layout;
-use crate::proof::Decision;
-use crate::{Result, runner};
+use crate::merging::PrefixTree;
+use crate::proof::{Certificate, Decision, Tree};
+use crate::{Result, Stop, runner};
 
 pub(super) const FIRST_MODEL: &str = "prefix-tree";
 
 /// Runs the plan's tasks on the automata within `cube`, until the search is over. Returns the largest
 /// size that the CSP engine refuted and its refutation tree, if the plan records them.
-pub(super) fn run(context: Context, cube: &[Decision]) -> Result<Option<(usize, Vec<u32>)>> {
+pub(super) fn run(context: Context, cube: &[Decision]) -> Result<Option<(usize, Tree)>> {
     let Context { tree, profile, plan, options, ledger, .. } = context;
     let (pool, layout) = (Pool::new(context, cube), OnceLock::new());
     let engines = Arc::new(Engines(ledger.stop.clone()));
@@ -41,6 +44,29 @@ pub(super) fn run(context: Context, cube: &[Decision]) -> Result<Option<(usize, 
         runner::run(threads, &ledger.stop, own, |thread| shared.work(shared.schedule(), thread, threads))?;
     }
     Ok(pool.refutation())
+}
+
+/// The certificate of a search that is over, if one is wanted.
+pub(super) fn certify(
+    ledger: &Ledger,
+    options: &Options,
+    tree: Option<&PrefixTree>,
+    stop: &Stop,
+) -> Result<Option<Certificate>> {
+    if !options.certificate {
+        return Ok(None);
+    }
+    let (bound, solver) = ((ledger.lower(), ledger.open().is_some()), (options.formula, options.backend));
+    let certificate =
+        ledger.timed("certificate", || ledger.certifier.finish(ledger.problem, tree, bound, solver, stop))?;
+    let shown = certificate.lower_bound();
+    ledger.refute(shown - 1, "certificate")?;
+    if shown < ledger.lower() {
+        ledger.warn(format!(
+            "the certificate shows only that {shown} states are needed: there was no time to prove more"
+        ));
+    }
+    Ok(Some(certificate))
 }
 
 #[derive(Clone, Copy)]

@@ -14,7 +14,6 @@ use super::{budgets, forms, parts, portfolio, pruned, tradeoff};
 use crate::automaton::Automaton;
 use crate::colouring::{Form, Problem};
 use crate::merging::Prefixes;
-use crate::proof::Certificate;
 use crate::sample::Sample;
 use crate::{Error, Result};
 
@@ -76,16 +75,20 @@ pub(super) fn solve_from(
         let refine = || parts::solve((ledger, plan, options, tuning, memory), &stop, last_resort);
         if plan.parts { ledger.timed(parts::NAME, refine) } else { Ok(()) }
     };
+    let early = || {
+        let certificate = portfolio::certify(ledger, options, None, &stop)?;
+        Ok(Solution { certificate, ..progress.solution() })
+    };
     // The first model of a large sample takes time too.
     refine(ledger.stop.after(stop.remaining().filter(|_| large).map_or(Duration::MAX, |left| left / 8)), false)?;
     let settled = ledger.lower() == ledger.upper() || (large && ledger.open().is_none());
-    if settled && ledger.errors().is_none_or(ErrorBounds::is_proved) && !options.certificate {
-        return Ok(progress.solution());
+    if settled && ledger.errors().is_none_or(ErrorBounds::is_proved) {
+        return early();
     }
 
     let mut contradicts = large && !offer_pruned_tree(ledger, tuning)?;
     if large && !contradicts && stop.is_stopped() {
-        return Ok(progress.solution());
+        return early();
     }
     let prefixes = ledger.timed("tree", || Prefixes::of(sample));
     // The tree is of no use without room for one merger beside it.
@@ -94,7 +97,7 @@ pub(super) fn solve_from(
         contradicts |= !large && !offer_pruned_tree(ledger, tuning)?;
         if !contradicts {
             refine(ledger.stop.clone(), true)?;
-            return Ok(progress.solution());
+            return early();
         } else if large {
             return Err(Error::input("repeated words contradict each other more often than the error budget allows"));
         }
@@ -102,19 +105,12 @@ pub(super) fn solve_from(
     // A sample that contradicts itself goes on to here, since the tree names the lines.
     let _room = memory.reserve(prefixes.tree_bytes());
     let Some(tree) = &ledger.timed("tree", || prefixes.into_tree(problem.max_errors, &stop))? else {
-        return Ok(progress.solution());
+        return early();
     };
     let profile = &Profile::new(tree, tuning);
     let context = Context { tree, profile, plan, options, ledger, memory };
-    let refutation = portfolio::run(context, &[])?;
-    let certify = || {
-        let recorded = || refutation.map(|(states, numbers)| Certificate::from_tree(tree, states + 1, numbers));
-        match Certificate::from_clique(tree, ledger.lower()).or_else(recorded) {
-            None => Certificate::from_drat(tree, ledger.lower(), options.formula, options.backend, &stop),
-            found => Ok(found),
-        }
-    };
-    let certificate = if options.certificate { ledger.timed("certificate", certify)? } else { None };
+    ledger.certifier.keep(portfolio::run(context, &[])?, None);
+    let certificate = portfolio::certify(ledger, options, Some(tree), &stop)?;
     budgets::fewest_errors(context, &stop)?;
     Ok(Solution { certificate, ..progress.solution() })
 }

@@ -53,7 +53,7 @@ proptest! {
         // With no learner and no first model, a branch that is wrongly pruned shows as a wrong minimum.
         let bare = Tuning { large_sample: usize::MAX, largest_first_model: 0, ..tuning };
         for (engine, tuning) in [(Engine::Csp, bare), (Engine::Sat, bare), (Engine::Auto, tuning)] {
-            let mut options = Options { engine, certificate: certificate && engine == Engine::Auto, ..case.options() };
+            let mut options = Options { engine, certificate, ..case.options() };
             options.heuristics.retain(|&learner| learners && engine == Engine::Auto && learner != Algorithm::Annealing);
             options.effort.threads = Some(threads);
             // As from an earlier solve: a bound that is true of the whole, and maybe not of a part.
@@ -66,8 +66,9 @@ proptest! {
             prop_assert_eq!(solution.certificate.map(|proof| proof.verify(&sample).unwrap()), options.certificate.then_some(minimum));
         }
         // A sample too large for its tree still gets a model, and no bound that is not true.
-        let options = Options { memory_limit: 0, ..case.options() };
+        let options = Options { memory_limit: 0, certificate, ..case.options() };
         let solution = solve_from(problem, &options, &tuning, &Progress::default(), (1, None)).unwrap();
+        prop_assert_eq!(solution.certificate.map(|proof| proof.verify(&sample).unwrap() >= solution.lower_bound), certificate.then_some(true));
         prop_assert!(solution.lower_bound <= minimum && problem.is_solved_by(&solution.automaton.unwrap()));
     }
 }
@@ -127,9 +128,9 @@ proptest! {
     }
 
     #[test]
-    fn the_planner_leads_cubes_to_the_minimum_and_refuses_another_budget(problem in problems()) {
+    fn the_planner_leads_cubes_to_the_minimum_and_refuses_another_budget(problem in problems(), certified in any::<bool>()) {
         let (sample, mut options) = (&problem.sample, problem.options());
-        options.effort.timeout = Some(0.0);
+        (options.effort.timeout, options.certificate) = (Some(0.0), certified);
         let mut planner = Planner::new(sample, &options).unwrap();
         let search = |cube| [solve_cube(sample, &cube, &Options::default()).unwrap()];
         let [laxer, own] = [1, 0].map(|more| Cube::whole(sample, 1, ErrorBudget::Count(problem.max_errors + more)).unwrap());
@@ -138,17 +139,22 @@ proptest! {
             planner.record(sample, &search(cube)).unwrap();
         }
         prop_assert_eq!((planner.solution().status, planner.solution().states()), (Status::Optimal, Some(problem.minimum().0)));
+        let shown = planner.solution().certificate.as_ref().map(|proof| proof.verify(sample).unwrap());
+        prop_assert_eq!(shown, planner.solution().states().filter(|_| certified));
     }
 
     #[test]
-    fn cubes_cover_the_search(problem in problems(), parts in 1..12_usize) {
+    fn cubes_cover_the_search(problem in problems(), parts in 1..12_usize, certified in any::<bool>()) {
         let (sample, minimum) = (&problem.sample, problem.minimum().0);
         for states in (minimum - 1).max(1)..=minimum {
             let whole = Cube::whole(sample, states, ErrorBudget::Count(problem.max_errors)).unwrap();
+            let whole = if certified { whole.certified() } else { whole };
             let cubes = split(sample, &whole, parts).unwrap().into_iter().flat_map(|cube| split(sample, &cube, 2).unwrap());
             let results: Vec<_> = cubes.map(|cube| solve_cube(sample, &cube, &Options::default()).unwrap()).collect();
             let joined = join(sample, &results, None).unwrap();
             prop_assert_eq!((joined.states(), joined.lower_bound), if states < minimum { (None, minimum) } else { (Some(minimum), 1) });
+            let shown = joined.certificate.map(|proof| proof.verify(sample).unwrap());
+            prop_assert_eq!(shown, (certified && states < minimum).then_some(minimum));
         }
     }
 }

@@ -2,17 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::checker::Hypothesis;
+use super::checker::{check_clique, check_labels};
 use super::clique::Clique;
 use super::drat::Drat;
-use crate::colouring::Colouring;
-use crate::encoding::Layout;
-use crate::merging::PrefixTree;
+use super::hypothesis::Hypothesis;
+use super::tree::{Terms, Text, Tree, read_numbers};
+use crate::colouring::Problem;
 use crate::sample::{ErrorBudget, Kind, Sample};
-use crate::sat::{Backend, EncodeOptions};
-use crate::{Error, Result, Stop, files};
+use crate::{Error, Result};
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 
 /// A proof that every automaton that fits a sample has at least some number of states.
 ///
@@ -33,56 +32,37 @@ pub struct Certificate {
     alphabet: Vec<String>,
     max_errors: usize,
     lower_bound: usize,
-    proof: Proof,
+    pub(super) proof: Proof,
+    /// The text of a tree, in pieces. It comes last, so that it can be checked as it is read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) steps: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Proof {
+pub(super) enum Proof {
+    Labels,
     Clique(Clique),
+    Splits(Terms),
+    /// A tree as format 1 holds it.
     Tree(Vec<u32>),
     Drat(Drat),
 }
 
 impl Certificate {
-    fn new(tree: &PrefixTree, lower_bound: usize, proof: Proof) -> Self {
-        let alphabet = tree.sample().alphabet().names().map(str::to_owned).collect();
-        Certificate {
-            format: FORMAT,
-            kind: tree.sample().kind(),
-            alphabet,
-            max_errors: tree.max_errors(),
-            lower_bound,
-            proof,
-        }
+    pub(super) fn new(Problem { sample, max_errors, .. }: Problem, lower_bound: usize, proof: Proof) -> Self {
+        let alphabet = sample.alphabet().names().map(str::to_owned).collect();
+        Certificate { format: FORMAT, kind: sample.kind(), alphabet, max_errors, lower_bound, proof, steps: Vec::new() }
     }
 
-    /// A clique of `lower_bound` nodes, if a quick look finds one.
-    pub(crate) fn from_clique(tree: &PrefixTree, lower_bound: usize) -> Option<Self> {
-        let colouring = Colouring::new(tree);
-        let clique = colouring.conflict_graph((3 * lower_bound).min(150)).clique();
-        Some(Certificate::new(tree, lower_bound, Proof::Clique(Clique::new(&colouring, clique.get(..lower_bound)?))))
+    pub(crate) fn from_tree(problem: Problem, lower_bound: usize, Tree { terms, steps }: Tree) -> Self {
+        let steps = steps.as_bytes().chunks(1 << 16).map(|piece| String::from_utf8_lossy(piece).into()).collect();
+        Certificate { steps, ..Certificate::new(problem, lower_bound, Proof::Splits(terms)) }
     }
 
-    pub(crate) fn from_tree(tree: &PrefixTree, lower_bound: usize, refutation: Vec<u32>) -> Self {
-        Certificate::new(tree, lower_bound, Proof::Tree(refutation))
-    }
-
-    /// Refutes the size below `lower_bound` afresh, unless `stop` comes first or the formula's own
-    /// clique is proof enough.
-    pub(crate) fn from_drat(
-        tree: &PrefixTree,
-        lower_bound: usize,
-        formula: EncodeOptions,
-        backend: Backend,
-        stop: &Stop,
-    ) -> Result<Option<Self>> {
-        let layout = Layout::new(tree, formula.encoding, formula.symmetry);
-        let proof = match layout.clique.get(..lower_bound) {
-            Some(clique) => Some(Proof::Clique(Clique::new(&layout.colouring, clique))),
-            None => Drat::prove(&layout, lower_bound - 1, backend, stop)?.map(Proof::Drat),
-        };
-        Ok(proof.map(|proof| Certificate::new(tree, lower_bound, proof)))
+    /// The bound that it claims. That of a search that was stopped may be below the search's own.
+    pub fn lower_bound(&self) -> usize {
+        self.lower_bound
     }
 
     /// The largest error budget under which the bound holds.
@@ -90,19 +70,18 @@ impl Certificate {
         self.max_errors
     }
 
-    /// The kind of proof: `clique`, `tree` or `drat`.
+    /// The kind of proof: `labels`, `clique`, `tree` or `drat`.
     pub fn method(&self) -> &'static str {
         match self.proof {
+            Proof::Labels => "labels",
             Proof::Clique(_) => "clique",
-            Proof::Tree(_) => "tree",
+            Proof::Splits(_) | Proof::Tree(_) => "tree",
             Proof::Drat(_) => "drat",
         }
     }
 
     /// Checks the proof against `sample`, and returns the lower bound that it proves for automata
     /// that get no label wrong.
-    ///
-    /// A DRAT proof needs the program `rate` or `drat-trim` on the path.
     pub fn verify(&self, sample: &Sample) -> Result<usize> {
         self.verify_within(sample, ErrorBudget::default())
     }
@@ -110,6 +89,10 @@ impl Certificate {
     /// [`verify`](Self::verify), for automata that may get `max_errors` labels wrong. A certificate
     /// that was made for a smaller budget says nothing of them, and is refused.
     pub fn verify_within(&self, sample: &Sample, max_errors: ErrorBudget) -> Result<usize> {
+        self.check(sample, max_errors, &mut |read| self.steps.iter().for_each(|piece| read(piece)))
+    }
+
+    pub(super) fn check(&self, sample: &Sample, max_errors: ErrorBudget, steps: Text) -> Result<usize> {
         let budget = max_errors.allowed(sample);
         if self.max_errors < budget {
             return Err(Error::input(format!(
@@ -123,28 +106,29 @@ impl Certificate {
             return Err(refuse("it is for another alphabet or kind of automaton".into()));
         }
         let smaller = self.lower_bound.checked_sub(1).ok_or_else(|| refuse("its bound is 0".into()))?;
-        let mut hypothesis = Hypothesis::new(sample, self.max_errors);
+        let is_clique = |Clique { prefixes, suffixes }: &Clique| {
+            let words: Vec<_> = sample.words().collect();
+            let tree = Hypothesis::new(self.kind, self.alphabet.len(), &words, self.max_errors);
+            check_clique(&tree, prefixes, suffixes)
+        };
+        let claim = (smaller, self.max_errors);
         match &self.proof {
-            Proof::Clique(clique) if clique.prefixes.len() < self.lower_bound => {
-                return Err(refuse("the clique is too small".into()));
-            }
-            Proof::Clique(clique) => hypothesis.check_clique(&clique.prefixes, &clique.suffixes).map_err(refuse)?,
-            Proof::Tree(tree) => hypothesis.check_tree(tree, smaller, false).map_err(refuse)?,
+            Proof::Labels => check_labels(sample, smaller, self.max_errors),
+            Proof::Clique(clique) if clique.prefixes.len() < self.lower_bound => Err("the clique is too small".into()),
+            Proof::Clique(clique) => is_clique(clique),
+            Proof::Splits(terms) => terms.check(sample, claim, false, steps)?,
+            Proof::Tree(tree) => Terms::default().check(sample, claim, false, &mut |read| read_numbers(tree, read))?,
             Proof::Drat(drat) => {
-                hypothesis.check_clique(&drat.clique.prefixes, &drat.clique.suffixes).map_err(refuse)?;
-                drat.verify(sample, smaller, self.max_errors)?.map_err(refuse)?;
+                is_clique(&drat.clique).map_err(refuse)?;
+                drat.verify(sample, smaller, self.max_errors)?
             }
         }
+        .map_err(refuse)?;
         Ok(self.lower_bound)
     }
 
     /// The certificate as it is saved.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("plain data") + "\n"
-    }
-
-    /// Reads what [`Certificate::to_json`] wrote.
-    pub fn from_json(text: &str) -> Result<Self> {
-        files::parse_versioned(text, "certificate", FORMAT)
     }
 }

@@ -1,235 +1,175 @@
-//! The checker of cliques and refutation trees.
+//! The rules of cliques, counts of labels and refutation trees.
 //!
-//! This file is what has to be trusted. It uses nothing of the crate but the sample, and it is
-//! written to be read: it has its own tree and its own fold, and no pruning at all.
+//! With `hypothesis`, `tables` and `steps`, this is what has to be trusted. They use nothing of the
+//! crate but the sample.
 
-use crate::sample::{Kind, Label, Sample};
+use rustc_hash::FxHashMap;
 
-/// In place of a node: a subtree that was refuted elsewhere. No certificate may hold it.
-pub(super) const ASSUMED: u32 = u32::MAX;
+use super::hypothesis::{Hypothesis, Mark, ROOT};
+use super::steps::Step;
+use super::tables::Tables;
+use crate::sample::{Kind, Sample, Word};
 
-#[derive(Clone, Default)]
-struct Node {
-    /// Symbols and children. A Mealy output hangs under its symbol plus the size of the alphabet.
-    edges: Vec<(u32, usize)>,
-    /// How many words give the node each label.
-    tally: Vec<(Label, usize)>,
-}
-
-enum Change {
-    Edge { node: usize },
-    Redirect { node: usize, position: usize, child: usize },
-    Tally { node: usize, position: usize, words: usize },
-    State,
-}
-
-/// The prefix tree, with the nodes that some decisions force together made one.
-pub(super) struct Hypothesis {
-    nodes: Vec<Node>,
-    symbols: u32,
-    mealy: bool,
-    /// Nodes that are known to be in different states.
-    states: Vec<usize>,
-    /// The words that must be wrong whatever label each node takes, and how many may be.
-    errors: usize,
-    max_errors: usize,
-    changes: Vec<Change>,
-    pending: Vec<(usize, u32, usize)>,
-}
-
-/// A node of the refutation tree that is being checked.
-struct Open {
-    node: usize,
-    symbol: u32,
-    /// By target, whether it has had a branch.
-    covered: Vec<bool>,
-    mark: (usize, usize),
-}
-
-impl Hypothesis {
-    pub fn new(sample: &Sample, max_errors: usize) -> Self {
-        let (symbols, mealy) = (sample.alphabet().len() as u32, sample.kind() == Kind::Mealy);
-        let mut tree = Hypothesis {
-            nodes: vec![Node::default()],
-            symbols,
-            mealy,
-            states: vec![0],
-            errors: 0,
-            max_errors,
-            changes: Vec::new(),
-            pending: Vec::new(),
-        };
-        for word in sample.words() {
-            let (mut node, mut depth) = (0, 0);
-            for (length, label) in word.observations() {
-                while depth < length - usize::from(mealy) {
-                    node = tree.extend(node, word.symbols[depth]);
-                    depth += 1;
-                }
-                let holder = if mealy { tree.extend(node, symbols + word.symbols[depth]) } else { node };
-                tree.count(holder, label, 1);
+/// Checks that a common suffix tells each two of `prefixes` apart. `suffixes` go with the pairs
+/// (0, 1), (0, 2), (1, 2), (0, 3) and so on.
+pub(super) fn check_clique(tree: &Hypothesis, prefixes: &[Vec<u32>], suffixes: &[Vec<u32>]) -> Result<(), String> {
+    let mut suffixes = suffixes.iter();
+    for (later, prefix) in prefixes.iter().enumerate() {
+        for (earlier, other) in prefixes[..later].iter().enumerate() {
+            let suffix = suffixes.next().ok_or("a pair of the clique has no suffix")?;
+            let labels = tree.label(&[&prefix[..], suffix].concat()).zip(tree.label(&[&other[..], suffix].concat()));
+            // A Mealy output belongs to the last step, which must lie within the suffix.
+            if (tree.mealy && suffix.is_empty()) || labels.is_none_or(|(one, other)| one == other) {
+                return Err(format!("the sample does not tell prefixes {earlier} and {later} of the clique apart"));
             }
         }
-        tree.errors = (0..tree.nodes.len()).map(|node| tree.wrong(node)).sum();
-        tree.changes.clear();
-        tree
+    }
+    Ok(())
+}
+
+/// Checks that `most_states` states cannot show enough labels: each shows one, or one on each symbol.
+pub(super) fn check_labels(sample: &Sample, most_states: usize, max_errors: usize) -> Result<(), String> {
+    let mut counts = vec![FxHashMap::default(); sample.alphabet().len().max(1)];
+    for word in sample.words() {
+        for (length, label) in word.observations() {
+            let symbol = if sample.kind() == Kind::Mealy { word.symbols[length - 1] } else { 0 };
+            *counts[symbol as usize].entry(label).or_insert(0) += 1;
+        }
+    }
+    let unshown = |counts: FxHashMap<_, usize>| {
+        let mut counts: Vec<_> = counts.into_values().collect();
+        counts.sort_unstable();
+        counts.iter().rev().skip(most_states).sum::<usize>()
+    };
+    let proved = most_states == 0 || counts.into_iter().map(unshown).sum::<usize>() > max_errors;
+    if proved { Ok(()) } else { Err("the sample has too few labels".into()) }
+}
+
+/// A split that is being checked.
+#[derive(Clone)]
+struct Open {
+    node: u32,
+    mark: Mark,
+    /// Where its branches begin among all those of the open splits.
+    branches: usize,
+}
+
+/// Checks that segments of a tree leave no automaton of at most `most_states` states.
+#[derive(Clone)]
+pub(super) struct Checker<'a> {
+    tree: Hypothesis,
+    tables: Tables<'a>,
+    most_states: usize,
+    /// The nodes, by the names that the proof has for their prefixes.
+    named: FxHashMap<u32, u32>,
+    /// Whether completions by no words stand for a cube that is said to be refuted. Never so for a certificate.
+    pub trusting: bool,
+}
+
+impl<'a> Checker<'a> {
+    /// Each of `prefixes` is a name, the name of its parent and its last symbol. The empty prefix is 0.
+    pub fn new(
+        mut tree: Hypothesis,
+        words: &'a [Word<'a>],
+        prefixes: &[[u32; 3]],
+        most_states: usize,
+    ) -> Result<Self, String> {
+        let mut named = FxHashMap::from_iter([(0, ROOT)]);
+        for &[name, parent, symbol] in prefixes {
+            let parent = named.get(&parent).filter(|_| symbol < tree.symbols).ok_or("a prefix does not exist")?;
+            named.insert(name, tree.extend(*parent, symbol));
+        }
+        Ok(Checker { tree, tables: Tables::new(words), most_states, named, trusting: false })
     }
 
-    /// Checks that a common suffix tells each two of `prefixes` apart. `suffixes` go with the pairs
-    /// (0, 1), (0, 2), (1, 2), (0, 3) and so on.
-    pub fn check_clique(&self, prefixes: &[Vec<u32>], suffixes: &[Vec<u32>]) -> Result<(), String> {
-        let mut suffixes = suffixes.iter();
-        for (later, prefix) in prefixes.iter().enumerate() {
-            for (earlier, other) in prefixes[..later].iter().enumerate() {
-                let suffix = suffixes.next().ok_or("a pair of the clique has no suffix")?;
-                let labels =
-                    self.label(&[&prefix[..], suffix].concat()).zip(self.label(&[&other[..], suffix].concat()));
-                // A Mealy output belongs to the last step, which must lie within the suffix.
-                if self.max_errors > 0
-                    || (self.mealy && suffix.is_empty())
-                    || labels.is_none_or(|(one, other)| one == other)
-                {
-                    return Err(format!("the sample does not tell prefixes {earlier} and {later} of the clique apart"));
+    /// A split names a node. That is in one of the states so far or in another, and each of these
+    /// cases must have a branch, break the error budget, or need too many states.
+    pub fn check(&mut self, segment: &[Step]) -> Result<(), String> {
+        let root = self.tree.mark();
+        let (mut path, mut branches, mut members) = (Vec::<Open>::new(), Vec::new(), Vec::new());
+        // How many splits are open in a branch that needs no proof.
+        let mut idle = 0;
+        for &step in segment {
+            match step {
+                Step::Transition(_) | Step::Prefix(_) if idle > 0 => idle += 1,
+                Step::Close if idle > 0 => idle -= 1,
+                _ if idle > 0 => {}
+                Step::Branch(target) => branches.push(target as usize),
+                Step::Member(name) => members.push(self.node(name)?),
+                Step::Close => {
+                    let open = path.pop().expect("the parser has seen it open");
+                    self.tree.undo(open.mark);
+                    self.close(self.tree.find(open.node), &branches[open.branches..])?;
+                    branches.truncate(open.branches);
                 }
+                _ if !self.enter(path.last().zip(branches.last()))? => {
+                    idle = usize::from(matches!(step, Step::Transition(_) | Step::Prefix(_)));
+                    members.clear();
+                }
+                Step::Transition(transition) => {
+                    path.push(Open { node: self.after(transition)?, mark: self.tree.mark(), branches: branches.len() });
+                }
+                Step::Prefix(name) => {
+                    path.push(Open { node: self.node(name)?, mark: self.tree.mark(), branches: branches.len() });
+                }
+                Step::Clique => self.clique(&mut members).map(|()| members.clear())?,
+                Step::Completions(0) if self.trusting => {}
+                Step::Completions(words) => self.tables.check(&self.tree, self.most_states, words as usize)?,
             }
         }
+        self.tree.undo(root);
         Ok(())
     }
 
-    /// Checks that a tree leaves no automaton of at most `most_states` states.
-    ///
-    /// Each node names an undecided transition. It leads to one of the states so far or to another,
-    /// and each of these cases must have a branch, break the error budget, or need too many states.
-    pub fn check_tree(&mut self, tree: &[u32], most_states: usize, may_assume: bool) -> Result<(), String> {
-        let mut numbers = tree.iter().copied();
-        let mut next = || numbers.next().ok_or("a branch is missing");
-        let mut path: Vec<Open> = Vec::new();
-        let mut possible = true;
-        loop {
-            match next()? {
-                ASSUMED if may_assume => {}
-                _ if !possible => return Err("a branch follows a merge that the sample forbids".into()),
-                transition => path.push(self.open(transition)?),
-            }
-            // Close the nodes that have no more branches, and go down the next branch.
-            loop {
-                let Some(open) = path.last_mut() else { return Ok(()) };
-                self.undo(open.mark);
-                if let Some(target) = next()?.checked_sub(1) {
-                    *open.covered.get_mut(target as usize).ok_or("a branch leads to a state that does not exist")? =
-                        true;
-                    possible = self.decide(open.node, open.symbol, target as usize);
-                    break;
-                }
-                for target in (0..open.covered.len()).filter(|&target| !open.covered[target]) {
-                    if self.decide(open.node, open.symbol, target) && self.states.len() <= most_states {
-                        return Err("a branch is missing".into());
-                    }
-                    self.undo(open.mark);
-                }
-                path.pop();
-            }
+    /// Goes down a branch. Returns whether an automaton may still lie there.
+    fn enter(&mut self, branch: Option<(&Open, &usize)>) -> Result<bool, String> {
+        let Some((open, &target)) = branch else { return Ok(self.most_states > 0) };
+        self.tree.undo(open.mark);
+        match self.tree.states.get(target) {
+            Some(&state) => Ok(self.tree.unite(state, open.node)),
+            None if target == self.tree.states.len() => Ok(target < self.most_states && self.tree.promote(open.node)),
+            None => Err("a branch leads to a state that does not exist".into()),
         }
     }
 
-    fn open(&self, transition: u32) -> Result<Open, String> {
-        let source = transition.checked_div(self.symbols).and_then(|source| self.states.get(source as usize));
-        let (&node, symbol) =
-            (source.ok_or("a transition leaves a state that does not exist")?, transition % self.symbols);
-        if self.child(node, symbol).is_none_or(|child| self.states.contains(&child)) {
-            return Err("a node branches on a transition that is not open".into());
-        }
-        Ok(Open { node, symbol, covered: vec![false; self.states.len() + 1], mark: (self.changes.len(), self.errors) })
-    }
-
-    /// Sends a transition to a state, or makes its child the next state. Returns whether the
-    /// errors are still within the budget.
-    fn decide(&mut self, node: usize, symbol: u32, target: usize) -> bool {
-        let position = self.nodes[node].edges.iter().position(|edge| edge.0 == symbol).expect("an open transition");
-        let child = self.nodes[node].edges[position].1;
-        let Some(&state) = self.states.get(target) else {
-            self.states.push(child);
-            self.changes.push(Change::State);
-            return true;
+    /// Checks that `node` can be in no state but those of `branches`.
+    fn close(&mut self, node: u32, branches: &[usize]) -> Result<(), String> {
+        let states = self.tree.states.len();
+        let is_covered = |tree: &mut Hypothesis, target| match tree.states.get(target) {
+            _ if branches.contains(&target) => true,
+            Some(&state) => tree.conflict(state, node),
+            None => states >= self.most_states || tree.states.contains(&node),
         };
-        self.nodes[node].edges[position].1 = state;
-        self.changes.push(Change::Redirect { node, position, child });
-        // Each entry says that `from` is in the state that `parent` goes to on `symbol`.
-        self.pending.clear();
-        self.pending.push((node, symbol, child));
-        while let Some((parent, symbol, from)) = self.pending.pop() {
-            let Some(into) = self.child(parent, symbol) else {
-                self.nodes[parent].edges.push((symbol, from));
-                self.changes.push(Change::Edge { node: parent });
-                continue;
-            };
-            if !self.nodes[from].tally.is_empty() {
-                self.errors -= self.wrong(into) + self.wrong(from);
-                for position in 0..self.nodes[from].tally.len() {
-                    let (label, words) = self.nodes[from].tally[position];
-                    self.count(into, label, words);
-                }
-                self.errors += self.wrong(into);
-                if self.errors > self.max_errors {
-                    return false;
-                }
-            }
-            self.pending.extend(self.nodes[from].edges.iter().map(|&(symbol, child)| (into, symbol, child)));
+        if (0..=states).all(|target| is_covered(&mut self.tree, target)) {
+            Ok(())
+        } else {
+            Err("a branch is missing".into())
         }
-        true
     }
 
-    fn undo(&mut self, (changes, errors): (usize, usize)) {
-        self.errors = errors;
-        for change in self.changes.drain(changes..).rev() {
-            match change {
-                Change::Edge { node } => drop(self.nodes[node].edges.pop()),
-                Change::Redirect { node, position, child } => self.nodes[node].edges[position].1 = child,
-                Change::Tally { node, position, words } => self.nodes[node].tally[position].1 -= words,
-                Change::State => drop(self.states.pop()),
+    /// Checks that the members conflict pairwise, and that with the states that conflict with them all they are too many.
+    fn clique(&mut self, members: &mut [u32]) -> Result<(), String> {
+        let tree = &mut self.tree;
+        members.iter_mut().for_each(|member| *member = tree.find(*member));
+        for (later, &member) in members.iter().enumerate() {
+            if !members[..later].iter().all(|&earlier| tree.conflict(earlier, member)) {
+                return Err("two nodes of a clique do not conflict".into());
             }
         }
+        let states = 0..tree.states.len();
+        let is_apart = |&state: &usize| members.iter().all(|&member| tree.conflict(tree.states[state], member));
+        let size = members.len() + states.filter(is_apart).count();
+        if size > self.most_states { Ok(()) } else { Err("a clique is too small".into()) }
     }
 
-    fn child(&self, node: usize, symbol: u32) -> Option<usize> {
-        self.nodes[node].edges.iter().find(|edge| edge.0 == symbol).map(|edge| edge.1)
+    fn node(&self, name: u32) -> Result<u32, String> {
+        self.named.get(&name).copied().ok_or_else(|| "a prefix does not exist".into())
     }
 
-    fn extend(&mut self, node: usize, symbol: u32) -> usize {
-        self.child(node, symbol).unwrap_or_else(|| {
-            let child = self.nodes.len();
-            self.nodes.push(Node::default());
-            self.nodes[node].edges.push((symbol, child));
-            child
-        })
-    }
-
-    fn count(&mut self, node: usize, label: Label, words: usize) {
-        let tally = &mut self.nodes[node].tally;
-        let position = tally.iter().position(|entry| entry.0 == label).unwrap_or_else(|| {
-            tally.push((label, 0));
-            tally.len() - 1
-        });
-        tally[position].1 += words;
-        self.changes.push(Change::Tally { node, position, words });
-    }
-
-    /// The words of a node that do not have its commonest label.
-    fn wrong(&self, node: usize) -> usize {
-        let words = self.nodes[node].tally.iter().map(|entry| entry.1);
-        words.clone().sum::<usize>() - words.max().unwrap_or(0)
-    }
-
-    /// The label that the sample gives a word. For use before any decision.
-    fn label(&self, word: &[u32]) -> Option<Label> {
-        let mut node = 0;
-        for (index, &symbol) in word.iter().enumerate() {
-            let is_output = self.mealy && index + 1 == word.len();
-            node = self.child(
-                node,
-                Some(symbol).filter(|&symbol| symbol < self.symbols)? + if is_output { self.symbols } else { 0 },
-            )?;
-        }
-        self.nodes[node].tally.first().map(|entry| entry.0)
+    fn after(&self, transition: u32) -> Result<u32, String> {
+        let tree = &self.tree;
+        let source = transition.checked_div(tree.symbols).and_then(|source| tree.states.get(source as usize));
+        let child = source.and_then(|&source| tree.child(source, transition % tree.symbols));
+        child.ok_or_else(|| "a split is on a transition that no word takes".into())
     }
 }

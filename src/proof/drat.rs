@@ -1,19 +1,73 @@
-//! DRAT proofs: made by a built-in solver, and checked by a program from elsewhere.
+//! DRAT proofs: made by a built-in solver, for a formula that the checker writes again.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
 use super::clique::Clique;
+use super::lemmas::Database;
 use crate::encoding::{self, Encoder, Encoding, Family, Layout, Lit, Sink, Symmetry};
 use crate::merging::{PrefixTree, ROOT};
 use crate::sample::{ErrorBudget, Sample};
-use crate::sat::{Answer, Backend, Feed, write_clauses};
-use crate::{Error, Result, Stop};
+use crate::sat::{Answer, Backend, Feed};
+use crate::{Effort, Error, Result, Stop, limits, runner};
 
-const CHECKERS: [&str; 2] = ["rate", "drat-trim"];
+/// The refutation of a formula, as DRAT text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lemmas(String);
+
+impl Sink for Database {
+    fn clause(&mut self, _: Family, literals: &[Lit]) {
+        self.add(literals);
+    }
+}
+
+impl Sink for &mut dyn Sink {
+    fn clause(&mut self, family: Family, literals: &[Lit]) {
+        (**self).clause(family, literals);
+    }
+
+    fn is_closed(&self) -> bool {
+        (**self).is_closed()
+    }
+}
+
+impl Lemmas {
+    /// Refutes the clauses that `formula` writes, unless `stop` comes first. It is a fault if they can be satisfied.
+    pub fn prove(backend: Backend, stop: &Stop, formula: impl FnOnce(&mut dyn Sink)) -> Result<Option<Self>> {
+        let file = tempfile::NamedTempFile::new().map_err(Error::io(std::env::temp_dir()))?;
+        let mut solver = backend.start(0, stop, Some(file.path()))?;
+        formula(&mut Feed { solver: &mut *solver, stop, clauses: 0 });
+        match if stop.is_stopped() { Answer::Unknown } else { solver.solve(None, None)? } {
+            Answer::Unknown => return Ok(None),
+            Answer::Satisfiable(_) => {
+                return Err(Error::Internal("a size was both refuted and found to be enough".into()));
+            }
+            Answer::Unsatisfiable => drop(solver),
+        }
+        // A solver leaves out the empty clause when the formula refutes itself by unit propagation.
+        Ok(Some(Lemmas(fs::read_to_string(&file).map_err(Error::io(&file))? + "0\n")))
+    }
+
+    /// Checks that the lemmas refute the clauses that `formula` writes.
+    ///
+    /// Every thread follows the whole proof, and checks its share of the lemmas.
+    pub fn verify(&self, formula: impl FnOnce(&mut dyn Sink)) -> Result<(), String> {
+        /// Each thread has a copy of the clauses, which is not worth making for fewer bytes of proof.
+        const BYTES_A_THREAD: usize = 1 << 17;
+        let mut database = Database::default();
+        formula(&mut database);
+        let shares = Effort::default().threads().min(self.0.len() / BYTES_A_THREAD);
+        if shares <= 1 {
+            return database.check(&self.0, |_| true);
+        }
+        let check = |own: &dyn Fn(usize) -> bool| Ok(database.clone().check(&self.0, |lemma| own(lemma % shares)));
+        // This thread also takes the shares of those that the system refuses.
+        let own = |threads| check(&|share| share == 0 || share >= threads);
+        let outcomes = runner::run(shares, &Stop::new(), own, |thread| check(&|share| share == thread));
+        outcomes.map_err(|error| error.to_string())?.into_iter().collect()
+    }
+}
 
 /// A refutation, with all that it takes to write its formula again from the sample.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,47 +76,24 @@ pub(super) struct Drat {
     encoding: Encoding,
     symmetry: Symmetry,
     pub clique: Clique,
-    lemmas: String,
-}
-
-/// Looks for a clause that the encoder has simplified to nothing.
-struct EmptyClause {
-    found: bool,
-}
-
-impl Sink for EmptyClause {
-    fn clause(&mut self, _: Family, literals: &[Lit]) {
-        self.found |= literals.is_empty();
-    }
+    lemmas: Lemmas,
 }
 
 impl Drat {
     /// Refutes a fresh formula: the live one depends on the history of the search.
     pub fn prove(layout: &Layout, states: usize, backend: Backend, stop: &Stop) -> Result<Option<Self>> {
-        let file = tempfile::NamedTempFile::new().map_err(Error::io(std::env::temp_dir()))?;
-        let mut solver = backend.start(0, stop, Some(file.path()))?;
-        Encoder::whole(layout, states, &mut Feed { solver: &mut *solver, stop, clauses: 0 });
-        match if stop.is_stopped() { Answer::Unknown } else { solver.solve(None, None)? } {
-            Answer::Unknown => return Ok(None),
-            Answer::Satisfiable(_) => {
-                return Err(Error::Internal(format!("{states} states were both refuted and found to be enough")));
-            }
-            Answer::Unsatisfiable => drop(solver),
-        }
-        // A solver leaves out the empty clause when the formula refutes itself by unit propagation.
-        let lemmas = fs::read_to_string(&file).map_err(Error::io(&file))? + "0\n";
-        let clique = Clique::new(&layout.colouring, &layout.clique);
-        Ok(Some(Drat {
+        let lemmas = Lemmas::prove(backend, stop, |mut sink| _ = Encoder::whole(layout, states, &mut sink))?;
+        Ok(lemmas.map(|lemmas| Drat {
             encoding_version: encoding::VERSION,
             encoding: layout.encoding,
             symmetry: layout.symmetry,
-            clique,
+            clique: Clique::new(&layout.colouring, &layout.clique),
             lemmas,
         }))
     }
 
-    /// Has a checker judge the lemmas. The clique must have been checked. The outer error is a
-    /// failure to check, and the inner one a proof that is wrong.
+    /// Checks the lemmas. The clique must have been checked. The outer error is a failure to
+    /// check, and the inner one a proof that is wrong.
     pub fn verify(&self, sample: &Sample, states: usize, max_errors: usize) -> Result<Result<(), String>> {
         if self.encoding_version != encoding::VERSION {
             return Err(Error::input(format!(
@@ -79,40 +110,10 @@ impl Drat {
             return Ok(Err("its clique is not in the sample".into()));
         };
         layout.clique = clique;
-
-        let folder = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
-        let [formula, lemmas] = ["formula.cnf", "lemmas.drat"].map(|name| folder.path().join(name));
-        write_clauses(&layout, states.max(1), &formula)?;
-        // Such a formula needs no proof, and `rate` crashes on it.
-        let mut empty = EmptyClause { found: false };
-        Encoder::whole(&layout, states.max(1), &mut empty);
-        if empty.found {
-            return Ok(Ok(()));
+        if layout.estimate(layout.vertices(), states) > limits::CLAUSES {
+            let limit = limits::CLAUSES;
+            return Err(Error::Limit(format!("the certificate's formula passes the limit of {limit:.0e} clauses")));
         }
-        fs::write(&lemmas, &self.lemmas).map_err(Error::io(&lemmas))?;
-        for checker in CHECKERS {
-            let mut command = Command::new(checker);
-            // Solvers delete unit clauses and go on using them, which drat-trim allows by default.
-            command.args((checker == "rate").then_some("--skip-unit-deletions")).arg(&formula).arg(&lemmas);
-            if checker == "drat-trim" {
-                // It would give up after 40,000 seconds.
-                command.arg("-t").arg(i32::MAX.to_string());
-            }
-            let printed = match command.output() {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                ran => ran.map_err(Error::io(checker))?.stdout,
-            };
-            return match printed.split(|&byte| byte == b'\n').find_map(|line| line.trim_ascii().strip_prefix(b"s ")) {
-                Some(b"VERIFIED") => Ok(Ok(())),
-                Some(b"NOT VERIFIED" | b"DERIVATION") => Ok(Err(format!("{checker} does not accept the DRAT proof"))),
-                // Such as drat-trim's `TIMEOUT` and `MEMORY ALLOCATION ERROR`.
-                Some(other) => Err(Error::Solver(format!(
-                    "{checker} gave up with {:?}, which says nothing about the DRAT proof",
-                    String::from_utf8_lossy(other)
-                ))),
-                None => Err(Error::Solver(format!("{checker} ended with no verdict on the DRAT proof"))),
-            };
-        }
-        Err(Error::Solver("a DRAT certificate needs a checker, and neither rate nor drat-trim is on the path: `cargo install rate` gives one".into()))
+        Ok(self.lemmas.verify(|mut sink| _ = Encoder::whole(&layout, states.max(1), &mut sink)))
     }
 }

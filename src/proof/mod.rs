@@ -1,10 +1,30 @@
 //! Certificates that no smaller automaton exists, and their checkers.
 
-mod certificate;
+mod hypothesis;
+mod steps;
+mod tables;
+
 mod checker;
+mod lemmas;
+
 mod clique;
 mod drat;
+mod tree;
+
+mod cover;
 mod transcript;
 
+mod certificate;
+
+mod certifier;
+mod reading;
+
 pub use certificate::Certificate;
-pub(crate) use transcript::{Decision, Transcript, check_cover};
+pub(crate) use certifier::Certifier;
+pub(crate) use cover::{Decision, cover};
+pub use reading::Verified;
+pub(crate) use transcript::Transcript;
+pub(crate) use tree::Tree;
+
+#[cfg(test)]
+mod tests;

@@ -1,104 +1,96 @@
-//! A refutation tree as a list of numbers.
-//!
-//! A node is its transition (`state * symbols + symbol`), then for each branch the target plus one
-//! and the node below, then 0. A target that has no branch is one that conflicts at once.
+//! Writing a refutation tree down as the search goes.
 
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashSet;
 
-use super::checker::{ASSUMED, Hypothesis};
+use super::steps::{self, CLIQUE, COMPLETIONS, PREFIX, TRANSITION};
+use super::tree::{Terms, Tree};
 use crate::automaton::State;
-use crate::sample::{Sample, Symbol};
-
-/// Sends the transition out of a state on a symbol to a target. States are numbered as they are
-/// first named, and the next number stands for a state that differs from all before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Decision(pub State, pub Symbol, pub State);
+use crate::merging::{Node, PrefixTree, ROOT};
 
 /// The refutation of one cube, less the branches that were given away as cubes of their own.
+///
+/// A node of the prefix tree stands for all that have been folded together with it. Two nodes
+/// *conflict* if folding them together fails, as it does if they are different reds, or if a common
+/// suffix leads them to different labels in the folded tree.
 #[derive(Clone, Default)]
 pub(crate) struct Transcript {
-    numbers: Vec<u32>,
+    text: Vec<u8>,
     /// Where a branch belongs, its target, and the number of its cube.
     gaps: Vec<(usize, State, u32)>,
+    named: FxHashSet<Node>,
 }
 
 impl Transcript {
+    /// Splits on the target of a transition, `state * symbols + symbol`. A target that conflicts needs no branch.
     pub fn open(&mut self, transition: usize) {
-        self.numbers.push(transition as u32);
+        steps::write(&mut self.text, 4 * transition as u64 + TRANSITION);
+    }
+
+    /// Splits on the state of any node: one of the reds, or the next, which makes it red.
+    pub fn open_node(&mut self, node: Node) {
+        let name = self.name(node);
+        steps::write(&mut self.text, 4 * name + PREFIX);
     }
 
     pub fn descend(&mut self, target: State) {
-        self.numbers.push(target + 1);
+        steps::write(&mut self.text, u64::from(target) + 1);
     }
 
     pub fn close(&mut self, donated: &[(State, u32)]) {
-        self.gaps.extend(donated.iter().map(|&(target, cube)| (self.numbers.len(), target, cube)));
-        self.numbers.push(0);
+        self.gaps.extend(donated.iter().map(|&(target, cube)| (self.text.len(), target, cube)));
+        steps::write(&mut self.text, 0);
+    }
+
+    /// Refutes a search node: `nodes` conflict pairwise, and together with the reds that conflict
+    /// with all of them, they are more than the states allowed. Reds may be listed, and need not be.
+    pub fn clique(&mut self, nodes: impl ExactSizeIterator<Item = Node>) {
+        steps::write(&mut self.text, 4 * nodes.len() as u64 + CLIQUE);
+        for node in nodes {
+            let name = self.name(node);
+            steps::write(&mut self.text, name);
+        }
+    }
+
+    /// Refutes a search node: in every completion of its table, two of the `words` shortest words conflict.
+    pub fn completions(&mut self, words: usize) {
+        steps::write(&mut self.text, 4 * words as u64 + COMPLETIONS);
+    }
+
+    fn name(&mut self, node: Node) -> u64 {
+        self.named.insert(node);
+        (node - ROOT).into()
     }
 
     pub fn footprint(&self) -> usize {
-        8 * self.numbers.capacity()
+        2 * self.text.capacity()
     }
 
     /// The whole tree, from the transcripts of all cubes by number. The first is the root's.
-    pub fn join(cubes: &[Transcript]) -> Vec<u32> {
-        let mut numbers = Vec::new();
-        // A cube, and how many of its numbers and gaps are written.
+    pub fn join(cubes: &[Transcript], tree: &PrefixTree) -> Tree {
+        let mut text = Vec::with_capacity(cubes.iter().map(|cube| cube.text.len() + 4).sum());
+        // A cube, and how much of its text and how many of its gaps are written.
         let mut stack = vec![(0, 0, 0)];
         while let Some((cube, written, gaps)) = stack.pop() {
             let transcript: &Transcript = &cubes[cube];
             let gap = transcript.gaps.get(gaps);
-            numbers.extend_from_slice(&transcript.numbers[written..gap.map_or(transcript.numbers.len(), |gap| gap.0)]);
+            text.extend_from_slice(&transcript.text[written..gap.map_or(transcript.text.len(), |gap| gap.0)]);
+            if transcript.text.is_empty() {
+                // The cube's own decisions conflict, so any leaf will do.
+                steps::write(&mut text, CLIQUE);
+            }
             if let Some(&(position, target, below)) = gap {
-                stack.push((cube, position, gaps + 1));
-                // A cube whose last decision conflicts has nothing to say.
-                if !cubes[below as usize].numbers.is_empty() {
-                    numbers.push(target + 1);
-                    stack.push((below as usize, 0, 0));
-                }
+                steps::write(&mut text, u64::from(target) + 1);
+                stack.extend([(cube, position, gaps + 1), (below as usize, 0, 0)]);
             }
         }
-        numbers
+        let (mut seen, mut prefixes) = (FxHashSet::default(), Vec::new());
+        for mut node in cubes.iter().flat_map(|cube| cube.named.iter().copied()) {
+            while node != ROOT && seen.insert(node) {
+                prefixes.push([node - ROOT, tree.parent(node) - ROOT, tree.column(node)]);
+                node = tree.parent(node);
+            }
+        }
+        prefixes.sort_unstable();
+        Tree { terms: Terms { words: Vec::new(), prefixes }, steps: String::from_utf8(text).expect("ASCII") }
     }
-}
-
-/// Checks that every consistent automaton of at most `states` states would be in one of `cubes`,
-/// which are sorted.
-pub(crate) fn check_cover(
-    sample: &Sample,
-    states: usize,
-    max_errors: usize,
-    cubes: &[&[Decision]],
-) -> Result<(), String> {
-    let symbols = sample.alphabet().len() as u64;
-    let mut numbers = Vec::new();
-    let mut before: Option<&[Decision]> = None;
-    for &cube in cubes {
-        let mut shared = 0;
-        if let Some(before) = before {
-            // A cube that was split may have been refuted whole as well.
-            if cube.starts_with(before) {
-                continue;
-            }
-            shared = before.iter().zip(cube).take_while(|(a, b)| a == b).count();
-            if (before[shared].0, before[shared].1) != (cube[shared].0, cube[shared].1) {
-                return Err("they come from different splits".into());
-            }
-            numbers.resize(numbers.len() + before.len() - shared - 1, 0);
-        }
-        for (depth, &Decision(source, symbol, target)) in cube.iter().enumerate().skip(shared) {
-            let transition = u32::try_from(u64::from(source) * symbols + u64::from(symbol)).ok();
-            let transition = transition
-                .filter(|&transition| transition != ASSUMED && u64::from(symbol) < symbols && target < State::MAX);
-            let transition = transition.ok_or("a decision is out of range")?;
-            if depth > shared || before.is_none() {
-                numbers.push(transition);
-            }
-            numbers.push(target + 1);
-        }
-        numbers.push(ASSUMED);
-        before = Some(cube);
-    }
-    numbers.resize(numbers.len() + before.map_or(0, <[_]>::len), 0);
-    Hypothesis::new(sample, max_errors).check_tree(&numbers, states, true)
 }

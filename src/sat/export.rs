@@ -182,11 +182,3 @@ fn stream(layout: &Layout, counted: Encoder, counter: &Counter, output: impl Wri
     Encoder::whole(layout, states, &mut writer);
     writer.finish()
 }
-
-/// Writes a formula to a file with no comments.
-pub(crate) fn write_clauses(layout: &Layout, states: usize, path: &std::path::Path) -> Result<()> {
-    check_size(layout, states)?;
-    let mut counter = Counter::default();
-    let encoder = Encoder::whole(layout, states, &mut counter);
-    std::fs::File::create(path).and_then(|file| stream(layout, encoder, &counter, file)).map_err(Error::io(path))
-}

@@ -11,7 +11,6 @@ mod splr;
 mod varisat;
 
 pub use decode::{decode, decode_files};
-pub(crate) use export::write_clauses;
 pub use export::{EncodeOptions, Formula, Statistics};
 pub(crate) use external::External;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::brute_force::{problems, seeded};
-use crate::support::{Folder, Ran, all_words, backends, installed, letters, random_sample, root};
+use crate::support::{Folder, all_words, backends, hopeless, letters, random_sample, root};
 
 fn certify(sample: &Sample, mut options: Options) -> Value {
     options.certificate = true;
@@ -17,7 +17,7 @@ fn verify(certificate: &Value, sample: &Sample) -> Option<usize> {
     Certificate::from_json(&certificate.to_string()).and_then(|certificate| certificate.verify(sample)).ok()
 }
 
-/// The extent of each branch of a refutation tree: its target, and the node below.
+/// The extent of each branch of a refutation tree in format 1: its target, and the node below.
 fn branches(tree: &[u64]) -> Vec<std::ops::Range<usize>> {
     let (mut branches, mut open, mut position) = (Vec::new(), Vec::new(), 1);
     while position < tree.len() {
@@ -30,6 +30,16 @@ fn branches(tree: &[u64]) -> Vec<std::ops::Range<usize>> {
         position += 1;
     }
     branches
+}
+
+fn stored_text(name: &str) -> String {
+    std::fs::read_to_string(root().join("tests/stored").join(name)).unwrap()
+}
+
+fn stored_sample(name: &str, kind: Kind) -> Sample {
+    let mut reader = Reader::default();
+    reader.kind = Some(kind);
+    reader.read(root().join("tests/stored").join(name)).unwrap().value
 }
 
 proptest! {
@@ -50,24 +60,126 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(seeded(30))]
-
-    #[test]
-    fn a_tree_with_any_branch_removed_or_for_another_sample_is_refused(seed in any::<u64>()) {
-        let sample = random_sample(seed, 6, 2, 45, 8);
-        let mut certificate = certify(&sample, Options::default());
-        prop_assume!(certificate["proof"]["tree"].is_array());
-        prop_assert_eq!(verify(&certificate, &random_sample(!seed, 3, 2, 45, 8)), None);
-        let tree: Vec<u64> = serde_json::from_value(certificate["proof"]["tree"].take()).unwrap();
-        let branches = branches(&tree);
-        for branch in branches.iter().step_by(1 + branches.len() / 60) {
-            certificate["proof"]["tree"] = json!([&tree[..branch.start], &tree[branch.end..]].concat());
-            prop_assert_eq!(verify(&certificate, &sample), None);
-        }
-        certificate["proof"]["tree"] = json!([u32::MAX]);
-        prop_assert_eq!(verify(&certificate, &sample), None);
+#[test]
+fn a_tree_with_any_branch_removed_or_for_another_sample_is_refused() {
+    let sample = stored_sample("format-1/sample.txt", Kind::Dfa);
+    let mut certificate: Value = serde_json::from_str(&stored_text("format-1/tree.json")).unwrap();
+    assert_eq!(verify(&certificate, &random_sample(1, 3, 2, 45, 8)), None);
+    let tree: Vec<u64> = serde_json::from_value(certificate["proof"]["tree"].take()).unwrap();
+    for branch in branches(&tree) {
+        certificate["proof"]["tree"] = json!([&tree[..branch.start], &tree[branch.end..]].concat());
+        assert_eq!(verify(&certificate, &sample), None);
     }
+    certificate["proof"]["tree"] = json!([u32::MAX]);
+    assert_eq!(verify(&certificate, &sample), None);
+}
+
+/// The stored trees of format 2, which between them use every rule, with their bounds.
+const TREES: [(&str, Kind, usize); 3] =
+    [("traces", Kind::Mealy, 15), ("long-words", Kind::Dfa, 6), ("part", Kind::Dfa, 6)];
+
+#[test]
+fn stored_trees_verify_and_no_change_to_them_proves_more() {
+    for (name, kind, bound) in TREES {
+        let sample = stored_sample(&format!("certificate-2/{name}.txt.gz"), kind);
+        let mut certificate: Value = serde_json::from_str(&stored_text(&format!("certificate-2/{name}.json"))).unwrap();
+        assert_eq!(verify(&certificate, &sample), Some(bound), "{name}");
+        let steps = certificate["steps"][0].as_str().unwrap().to_owned();
+        // A leaf alone, a tree that is cut short, one that goes on, and what is no tree.
+        for broken in
+            ["", "C", "D", "AA", "BA", &steps[..steps.len() - 1], &(steps.clone() + "A"), "é", "////////////A"]
+        {
+            certificate["steps"] = json!([broken]);
+            assert_eq!(verify(&certificate, &sample), None, "{name}: {broken}");
+        }
+        // An automaton of this size exists.
+        certificate["lower_bound"] = json!(bound + 1);
+        for position in (0..steps.len()).step_by(1 + steps.len() / 40) {
+            for put in ["", "A", "C", "D", "F", "G", "/"] {
+                certificate["steps"] = json!([&steps[..position], put, &steps[position + 1..]]);
+                assert_eq!(verify(&certificate, &sample), None, "{name}: {put} at {position}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_tree_is_refused_with_other_prefixes_or_too_few_words() {
+    let read = |name| serde_json::from_str::<Value>(&stored_text(&format!("certificate-2/{name}.json"))).unwrap();
+    let traces = stored_sample("certificate-2/traces.txt.gz", Kind::Mealy);
+    for (field, value) in [(0, 0), (1, 0), (1, 999_999), (2, 0), (2, 7)] {
+        let mut certificate = read("traces");
+        let prefixes = certificate["proof"]["splits"]["prefixes"].as_array_mut().unwrap();
+        prefixes.iter_mut().for_each(|prefix| prefix[field] = json!(value));
+        assert_eq!(verify(&certificate, &traces), None);
+    }
+    let mut certificate = read("part");
+    certificate["proof"]["splits"]["words"].as_array_mut().unwrap().truncate(3);
+    assert_eq!(verify(&certificate, &stored_sample("certificate-2/part.txt.gz", Kind::Dfa)), None);
+}
+
+#[test]
+fn labels_prove_only_what_the_budget_leaves() {
+    let mut certificate: Value = serde_json::from_str(&stored_text("certificate-2/labels.json")).unwrap();
+    let sample = Sample::from_strings(["a", "aaa"], ["aa", ""]);
+    assert_eq!(certify(&sample, Options::default()), certificate);
+    for (max_errors, bound, holds) in [(0, 2, true), (1, 2, true), (2, 2, false), (0, 3, false), (2, 1, true)] {
+        (certificate["max_errors"], certificate["lower_bound"]) = (json!(max_errors), json!(bound));
+        assert_eq!(verify(&certificate, &sample), holds.then_some(bound));
+    }
+}
+
+#[test]
+fn a_saved_certificate_is_read_however_it_was_saved_again() {
+    let (folder, text) = (Folder::new(), stored_text("certificate-2/traces.json"));
+    let (sample, value) =
+        (stored_sample("certificate-2/traces.txt.gz", Kind::Mealy), serde_json::from_str::<Value>(&text).unwrap());
+    let check = |bytes: &[u8]| {
+        std::fs::write(folder.path("c.json"), bytes).unwrap();
+        Certificate::verify_file(folder.path("c.json"), &sample, ErrorBudget::default()).map(|found| found.lower_bound)
+    };
+    let wide: Vec<_> =
+        format!("\u{feff}{value:#}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let steps_first = format!("{{\"steps\":{},{}}}", value["steps"], &text[1..text.find(",\"steps\"").unwrap()]);
+    for saved in [text.as_bytes(), format!("\u{feff}{text}").as_bytes(), &wide, steps_first.as_bytes()] {
+        assert_eq!(check(saved).unwrap(), TREES[0].2);
+    }
+    for (saved, cause) in [
+        (&text[..text.len() - 9], "not a valid certificate"),
+        (&text.repeat(2), "not a valid certificate"),
+        (&text.replace("\"format\":2", "\"format\":3"), "upgrade mindfa"),
+        (&text.replace("\"mealy\"", "\"moore\""), "another alphabet or kind"),
+    ] {
+        assert!(check(saved.as_bytes()).unwrap_err().to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_search_that_is_stopped_leaves_a_certificate() {
+    let sample = hopeless();
+    for engine in [Engine::Auto, Engine::Csp, Engine::Sat] {
+        let mut options = Options::default();
+        (options.engine, options.effort.timeout) = (engine, Some(0.0));
+        // Labels alone would show 2.
+        assert!(verify(&certify(&sample, options), &sample).unwrap() > 2);
+    }
+}
+
+#[test]
+fn certified_cubes_are_checked_and_make_a_certificate() {
+    let folder = stored().with("stored.jsonl", stored_text("certificate-2/cubes.jsonl"));
+    let each = "while read -r cube; do echo \"$cube\" | mindfa solve sample.txt --cube -; done";
+    folder.run("mindfa solve sample.txt -o m.json").exits(0);
+    folder.run(&format!("mindfa split sample.txt -n 5 --cubes 4 --certify | {each} > new.jsonl")).exits(0);
+    for results in ["stored.jsonl", "new.jsonl"] {
+        folder.run(&format!("mindfa join sample.txt {results} --model m.json --certificate c.json")).exits(0);
+        folder.run("mindfa check sample.txt m.json --certificate c.json").exits(0);
+    }
+    folder.run("mindfa join sample.txt refuted.jsonl --certificate c.json").exits(1).says(&["--certify"]);
+    // Six states are enough, and only the proofs show up the false verdicts.
+    let raised = folder.read("new.jsonl").replace("\"states\":5", "\"states\":6");
+    folder.feed("mindfa join sample.txt -", &raised).exits(3).says(&["does not prove"]);
+    folder.feed("mindfa join sample.txt -", &raised.replace("\"proof\"", "\"lost\"")).exits(1).says(&["no proof"]);
 }
 
 #[test]
@@ -84,10 +196,7 @@ fn a_tree_put_together_from_several_threads_verifies() {
 }
 
 #[test]
-fn drat_proofs_are_checked_by_another_program() {
-    if !installed("rate") {
-        return;
-    }
+fn drat_proofs_verify_only_with_their_lemmas_and_bound() {
     let sample = random_sample(3, 6, 2, 50, 8);
     let minimum = mindfa::solve(&sample, &Options::default()).unwrap().lower_bound;
     for backend in backends() {
@@ -100,28 +209,22 @@ fn drat_proofs_are_checked_by_another_program() {
         raised["lower_bound"] = json!(minimum + 1);
         assert_eq!([verify(&emptied, &sample), verify(&raised, &sample)], [None, None]);
     }
-    let folder = Folder::new().with_sample("s.txt", &sample);
-    folder.run("mindfa solve s.txt --engine sat --certificate c.json -o m.json").exits(0);
-    folder
-        .run("m=$(command -v mindfa); PATH=/nowhere $m check s.txt m.json --certificate c.json")
-        .exits(1)
-        .says(&["rate", "drat-trim"]);
 }
 
 #[test]
-fn a_formula_with_an_empty_clause_needs_no_drat_checker() {
+fn a_formula_with_an_empty_clause_needs_no_lemma() {
     // The word with a label of its own is too light for the clique, and can take none of its colours.
     let mut builder = SampleBuilder::new(Kind::Moore);
     for word in all_words("ab", 9) {
-        builder.add_labelled(letters(&word), ["even", "odd"][word.len() % 2]).unwrap();
+        builder.add_labelled(letters(&word), ["whole", "broken", "broken"][word.len() % 3]).unwrap();
     }
     builder.add_labelled(letters("aaaaaaaaac"), "rare").unwrap();
     let (sample, mut options) = (builder.build(), Options::default());
     options.engine = Engine::Sat;
     let mut certificate = certify(&sample, options);
     assert!(certificate["proof"]["drat"].is_object());
-    assert_eq!(verify(&certificate, &sample), Some(3));
-    certificate["lower_bound"] = json!(4);
+    assert_eq!(verify(&certificate, &sample), Some(4));
+    certificate["lower_bound"] = json!(5);
     assert_eq!(verify(&certificate, &sample), None);
 }
 
@@ -130,13 +233,11 @@ proptest! {
 
     #[test]
     fn the_sat_engines_certificates_verify(seed in any::<u64>(), symbols in 2..5_usize, words in 10..300_usize) {
-        if installed("rate") {
-            let sample = random_sample(seed, 7, symbols, words, 12 / symbols + 2);
-            let mut options = Options::default();
-            (options.engine, options.backend) = (Engine::Sat, backends()[seed as usize % 2]);
-            let minimum = mindfa::solve(&sample, &Options::default()).unwrap().lower_bound;
-            prop_assert_eq!(verify(&certify(&sample, options), &sample), Some(minimum));
-        }
+        let sample = random_sample(seed, 7, symbols, words, 12 / symbols + 2);
+        let mut options = Options::default();
+        (options.engine, options.backend) = (Engine::Sat, backends()[seed as usize % 2]);
+        let minimum = mindfa::solve(&sample, &Options::default()).unwrap().lower_bound;
+        prop_assert_eq!(verify(&certify(&sample, options), &sample), Some(minimum));
     }
 }
 
@@ -145,9 +246,7 @@ proptest! {
 fn stored_certificates_and_models_still_open() {
     let stored = root().join("tests/stored/format-1");
     let sample = Reader::default().read(stored.join("sample.txt")).unwrap().value;
-    for (name, bound) in
-        [("tree", 6), ("drat", 6), ("clique", 2)].into_iter().filter(|proof| proof.0 != "drat" || installed("rate"))
-    {
+    for (name, bound) in [("tree", 6), ("drat", 6), ("clique", 2)] {
         let certificate =
             Certificate::from_json(&std::fs::read_to_string(stored.join(format!("{name}.json"))).unwrap()).unwrap();
         assert_eq!(certificate.verify(&sample).unwrap(), bound, "{name}");
@@ -188,44 +287,17 @@ fn stored_cubes_are_still_searched_and_their_results_joined() {
 
 #[test]
 fn a_stored_drat_proof_that_needs_its_lemmas_still_verifies() {
-    if installed("rate") {
-        let folder = stored();
-        let sample = Reader::default().read(folder.path("large-sample.txt")).unwrap().value;
-        let mut certificate: Value = folder.run("gzip -dc large-drat.json.gz").json();
-        assert_eq!(verify(&certificate, &sample), Some(6));
-        certificate["proof"]["drat"]["lemmas"] = json!("0\n");
-        assert_eq!(verify(&certificate, &sample), None);
-    }
-}
-
-/// Checks the stored DRAT certificate with a script in the place of drat-trim.
-fn check_with(folder: &Folder, script: &str) -> Ran {
-    std::fs::write(folder.path("drat-trim"), format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")).unwrap();
-    folder.run("chmod +x drat-trim; mindfa solve sample.txt -o m.json").exits(0);
-    folder.run("m=$(command -v mindfa); PATH=$PWD $m check sample.txt m.json --certificate drat.json")
-}
-
-#[test]
-fn a_checker_that_gives_up_has_not_found_the_proof_wrong() {
     let folder = stored();
-    for verdict in ["TIMEOUT", "MEMORY ALLOCATION ERROR"] {
-        let ran = check_with(&folder, &format!("echo s {verdict}")).exits(1).says(&[verdict, "says nothing"]);
-        assert!(!ran.err.contains("does not prove"));
-    }
-    check_with(&folder, "echo s NOT VERIFIED").exits(1).says(&["does not prove"]);
+    let sample = Reader::default().read(folder.path("large-sample.txt")).unwrap().value;
+    let mut certificate: Value = folder.run("gzip -dc large-drat.json.gz").json();
+    assert_eq!(verify(&certificate, &sample), Some(6));
+    certificate["proof"]["drat"]["lemmas"] = json!("0\n");
+    assert_eq!(verify(&certificate, &sample), None);
 }
 
 /// The clauses of a DIMACS file, with its header.
 fn clauses(dimacs: &str) -> &str {
     &dimacs[dimacs.find("p cnf").unwrap()..]
-}
-
-#[test]
-fn the_checker_is_handed_the_formula_that_encode_writes() {
-    let folder = stored();
-    check_with(&folder, r"cp $1 checked.cnf; printf '\rs VERIFIED\n'").exits(0);
-    let encoded = folder.run("mindfa encode sample.txt -n 5 --encoding compact").exits(0).out;
-    assert_eq!(folder.read("checked.cnf"), clauses(&encoded));
 }
 
 /// Random words of a five-state machine, in Abbadingo format. It uses no generator from elsewhere,

@@ -307,11 +307,10 @@ fn a_few_wrong_labels_show_as_a_near_miss_and_in_an_unfinished_tradeoff() {
 
 #[test]
 fn the_statistics_give_the_plan_and_who_gave_each_bound() {
-    let mut options = alone(Engine::Auto, Options::default());
-    options.certificate = true;
+    let options = alone(Engine::Csp, Options::default());
     let stats = mindfa::solve(&random_sample(2, 7, 2, 1500, 10), &options).unwrap().stats;
     let sat = stats.plan.iter().find(|step| step.method == "sat").unwrap();
-    assert!(!sat.chosen && sat.reason.contains("certificate") && stats.to_string().contains(sat.reason));
+    assert!(!sat.chosen && sat.reason.contains("CSP") && stats.to_string().contains(sat.reason));
     let csp = stats.tasks.iter().find(|task| task.task == "csp").unwrap();
     assert_eq!((csp.work > 0, csp.lower_bound, csp.upper_bound), (true, Some(7), Some(7)));
 }

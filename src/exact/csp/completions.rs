@@ -9,6 +9,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16, u8x32, u64x4};
 use super::propagator::{Propagator, members};
 use crate::colouring::Problem;
 use crate::merging::{Merger, PrefixTree};
+use crate::proof::Transcript;
 use crate::sample::Word;
 
 /// A shuffle looks up 16 bytes. Those that are not states stand for open transitions.
@@ -48,6 +49,8 @@ struct Branch {
 pub(super) struct Completions {
     level: Level,
     symbols: usize,
+    /// How many words the batches hold.
+    words: usize,
     batches: Vec<Batch>,
     targets: [[u8; CODES]; MOST_SYMBOLS],
     /// By batch, where each word ended or stuck in the last run.
@@ -83,6 +86,10 @@ impl Propagator for Completions {
             })
     }
 
+    fn explain(&mut self, _: &Merger, proof: &mut Transcript) {
+        proof.completions(self.words);
+    }
+
     fn work(&self) -> u64 {
         self.work
     }
@@ -105,6 +112,7 @@ impl Completions {
             symbols: tree.symbols(),
             targets: [[0; CODES]; MOST_SYMBOLS],
             ends: vec![[[0; LANES]; VECTORS]; batches.len()],
+            words: words.len(),
             batches,
             branches: Vec::new(),
             patience: (4 * tree.capacity() as u64).max(1_000_000),

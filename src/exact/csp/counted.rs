@@ -13,7 +13,7 @@ use super::strategy::{Blame, Strategy};
 use crate::Result;
 use crate::automaton::{Automaton, NO_STATE, State};
 use crate::merging::{PrefixTree, Suffixes};
-use crate::proof::Decision;
+use crate::proof::{Decision, Transcript};
 use crate::sample::Symbol;
 
 /// A transition being branched on, and how things stood.
@@ -213,7 +213,7 @@ impl Hypothesis for Counted<'_> {
         self.is_open(transition).then(|| self.assign(transition, target))
     }
 
-    fn expand(&mut self, _: bool, choices: &mut Vec<Choice>) -> Expansion {
+    fn expand(&mut self, _: Option<&mut Transcript>, choices: &mut Vec<Choice>) -> Expansion {
         let (before, lanes) = (choices.len(), self.margins.lanes);
         let chosen = dispatch!(self.level, simd => match lanes {
             16 => self.choose::<_, u8x16<_>>(simd, choices),

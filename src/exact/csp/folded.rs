@@ -10,7 +10,7 @@ use super::strategy::Strategy;
 use crate::Result;
 use crate::automaton::{Automaton, State};
 use crate::merging::{Blue, Mark, Merger, PrefixTree};
-use crate::proof::Decision;
+use crate::proof::{Decision, Transcript};
 
 /// A blue node being branched on.
 #[derive(Clone, Copy)]
@@ -102,17 +102,19 @@ impl Hypothesis for Folded<'_> {
         self.merger.blue(source, symbol).map(|blue| self.merger.assign(blue, target))
     }
 
-    fn expand(&mut self, recording: bool, choices: &mut Vec<Choice>) -> Expansion {
-        let (states, mut explanation) = (self.states, None);
+    fn expand(&mut self, mut proof: Option<&mut Transcript>, choices: &mut Vec<Choice>) -> Expansion {
+        let (states, mut blamed) = (self.states, None);
         let alive = self.all_propagators(|merger, _, propagator| {
-            propagator.propagate(merger, states) || {
-                explanation = propagator.explain();
-                recording && explanation.is_none()
+            let alive = propagator.propagate(merger, states);
+            if !alive {
+                blamed = propagator.blamed();
+                proof.iter_mut().for_each(|proof| propagator.explain(merger, proof));
             }
+            alive
         });
         if !alive {
-            self.dead_end(explanation);
-            return explanation.map_or(Expansion::Refuted, |blue| Expansion::Branch(blue.source, blue.symbol));
+            self.dead_end(blamed);
+            return Expansion::Refuted;
         }
         let (before, may_promote) = (choices.len(), self.states() < states);
         let Some(blue) = self.brancher.choose(&mut self.forward, &mut self.merger, may_promote, choices) else {

@@ -7,6 +7,7 @@ use super::propagator::Propagator;
 use crate::automaton::State;
 use crate::colouring::Problem;
 use crate::merging::{Blue, Mark, Merger, PrefixTree, Windows};
+use crate::proof::Transcript;
 
 /// A blue node that the search could branch on.
 #[derive(Clone, Copy)]
@@ -49,7 +50,12 @@ impl Propagator for ForwardCheck {
         may_promote || self.emptied.is_none()
     }
 
-    fn explain(&self) -> Option<Blue> {
+    fn explain(&mut self, _: &Merger, proof: &mut Transcript) {
+        proof.open(self.candidates[self.emptied.expect("a failure")].transition);
+        proof.close(&[]);
+    }
+
+    fn blamed(&self) -> Option<Blue> {
         self.emptied.map(|index| self.candidates[index].blue)
     }
 

@@ -3,7 +3,7 @@
 use super::strategy::Strategy;
 use crate::Result;
 use crate::automaton::{Automaton, State};
-use crate::proof::Decision;
+use crate::proof::{Decision, Transcript};
 use crate::sample::Symbol;
 
 /// A target for a transition, after the evidence for it. The greatest is tried first.
@@ -13,7 +13,7 @@ pub(super) type Choice = (i32, State);
 pub(super) enum Expansion {
     /// No word depends on an undecided transition.
     Complete,
-    /// Nothing completes it, for a reason that a refutation tree cannot hold.
+    /// Nothing completes it.
     Refuted,
     /// Each target of this transition is among the choices, breaks the labels, or needs too many states.
     Branch(State, Symbol),
@@ -30,8 +30,8 @@ pub(super) trait Hypothesis {
     fn decide(&mut self, decision: Decision) -> Option<bool>;
 
     /// Looks at the current search node, and appends the targets of a branch to `choices`.
-    /// While `recording`, it is never [`Expansion::Refuted`].
-    fn expand(&mut self, recording: bool, choices: &mut Vec<Choice>) -> Expansion;
+    /// If it is [`Expansion::Refuted`], the reason goes to `proof`.
+    fn expand(&mut self, proof: Option<&mut Transcript>, choices: &mut Vec<Choice>) -> Expansion;
 
     /// Goes back to the branch that has `depth` others above it, and takes `target`. Returns whether the labels allow it.
     fn descend(&mut self, depth: usize, target: State) -> bool;

@@ -8,7 +8,7 @@ use super::rounds::{Round, Rounds};
 use super::search::{Pause, Search};
 use crate::exact::memory::Reservation;
 use crate::exact::task::{Context, Report, Task};
-use crate::proof::{Decision, Transcript};
+use crate::proof::{Decision, Transcript, Tree};
 use crate::{Error, Result};
 
 pub(in crate::exact) const NAME: &str = "csp";
@@ -65,9 +65,9 @@ impl<'a> Pool<'a> {
     }
 
     /// The largest size refuted and its refutation tree, if the pool was recording.
-    pub fn refutation(&self) -> Option<(usize, Vec<u32>)> {
+    pub fn refutation(&self) -> Option<(usize, Tree)> {
         let (states, transcripts) = self.lock().refutation.take()?;
-        Some((states, Transcript::join(&transcripts)))
+        Some((states, Transcript::join(&transcripts, self.context.tree)))
     }
 
     fn lock(&self) -> MutexGuard<'_, State<'a>> {

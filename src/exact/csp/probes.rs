@@ -7,7 +7,9 @@ use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
 use super::propagator::{Propagator, members};
+use crate::automaton::State;
 use crate::merging::{Mark, Merger, Node, PrefixTree};
+use crate::proof::Transcript;
 
 const WORDS: usize = 8;
 
@@ -63,6 +65,16 @@ impl Set {
         (0..WORDS).for_each(|word| members(self.0[word]).for_each(|bit| visit(64 * word + bit)));
     }
 
+    #[inline(always)]
+    fn find(self, test: impl Fn(usize) -> bool) -> Option<usize> {
+        (0..WORDS).find_map(|word| members(self.0[word]).map(|bit| 64 * word + bit).find(|&probe| test(probe)))
+    }
+
+    #[inline(always)]
+    fn contains(&self, probe: usize) -> bool {
+        self.0[probe / 64] >> (probe % 64) & 1 == 1
+    }
+
     fn insert(&mut self, probe: usize) {
         self.0[probe / 64] |= 1 << (probe % 64);
     }
@@ -72,6 +84,7 @@ impl Set {
 ///
 /// The probes are whole paths of the tree, one after another, so a shift steps along all at once.
 pub(super) struct Probes {
+    nodes: Vec<Node>,
     /// By symbol, the probes whose child on it is the next probe.
     steps: Vec<Set>,
     /// By node of the hypothesis.
@@ -83,6 +96,12 @@ pub(super) struct Probes {
     seen: Mark,
     /// The conflicts of each red, and of each state that a probe calls for.
     colours: Vec<Set>,
+    /// The probes that fit no red nor each other.
+    homeless: Vec<usize>,
+    /// By round and then colour, the probes that had no other.
+    forced: Vec<Set>,
+    /// After a failure, the probes with no colour left. None, if the homeless were too many.
+    colourless: Set,
     work: u64,
 }
 
@@ -95,6 +114,24 @@ fn propagate(probes: &mut Probes, merger: &Merger, states: usize) -> bool {
 impl Propagator for Probes {
     fn propagate(&mut self, merger: &Merger, states: usize) -> bool {
         propagate(self, merger, states)
+    }
+
+    /// Each homeless probe is a new state, and each forced one goes to the only state that it has left.
+    fn explain(&mut self, merger: &Merger, proof: &mut Transcript) {
+        let Some(last) = self.colourless.first() else {
+            return proof.clique(self.homeless.iter().map(|&probe| self.nodes[probe]));
+        };
+        let reds = merger.reds().len();
+        let state = |colour| if colour < reds { reds - 1 - colour } else { colour } as State;
+        let forced = self.reasons(merger, last).into_iter().map(|(place, probe)| (probe, place % self.colours.len()));
+        let mut splits = 1;
+        for (probe, colour) in self.homeless.iter().copied().zip(reds..).chain(forced) {
+            proof.open_node(self.nodes[probe]);
+            proof.descend(state(colour));
+            splits += 1;
+        }
+        proof.open_node(self.nodes[last]);
+        (0..splits).for_each(|_| proof.close(&[]));
     }
 
     fn checkpoint(&self) -> usize {
@@ -146,11 +183,15 @@ impl Probes {
             neighbours: Box::new(std::array::from_fn(|probe| {
                 probes.get(probe).map_or(Set::NONE, |&node| conflicts[node as usize])
             })),
+            nodes: probes,
             steps,
             conflicts,
             trail: Vec::new(),
             seen: merger.mark(),
             colours: Vec::new(),
+            homeless: Vec::new(),
+            forced: Vec::new(),
+            colourless: Set::NONE,
             work: 4 * tree.capacity() as u64,
         }
     }
@@ -186,8 +227,12 @@ impl Probes {
     #[inline(always)]
     fn can_colour(&mut self, states: usize) -> bool {
         let mut homeless = self.colours.iter().fold(Set::ALL, |set, &colour| set.and(colour));
+        self.homeless.clear();
+        self.forced.clear();
         while let Some(probe) = homeless.first() {
+            self.homeless.push(probe);
             if self.colours.len() == states {
+                self.colourless = Set::NONE;
                 return false;
             }
             self.colours.push(self.neighbours[probe]);
@@ -200,6 +245,7 @@ impl Probes {
                 (one, two) = (one.or(Set::ALL.without(colour)), two.or(one.without(colour)));
             }
             if one != Set::ALL {
+                self.colourless = Set::ALL.without(one);
                 return false;
             }
             let forced = one.without(two).without(coloured);
@@ -209,12 +255,37 @@ impl Probes {
             coloured = coloured.or(forced);
             for colour in &mut self.colours {
                 let mut held = *colour;
+                self.forced.push(forced.without(held));
                 forced.without(held).each(|probe| held = held.or(self.neighbours[probe]));
                 *colour = held;
             }
             self.work += 2 * states as u64;
         }
         true
+    }
+
+    /// The forced probes that it takes to leave `last` no colour, each after its place in `forced`, in order.
+    fn reasons(&self, merger: &Merger, last: usize) -> Vec<(usize, usize)> {
+        let of_reds = merger.reds().iter().rev().map(|&red| &self.conflicts[red as usize]);
+        let at_first = of_reds.chain(self.homeless.iter().map(|&probe| &self.neighbours[probe]));
+        let colours = self.colours.len();
+        let (mut needed, mut seen, mut next) = (vec![(self.forced.len(), last)], Set::NONE, 0);
+        while let Some(&(place, probe)) = needed.get(next) {
+            next += 1;
+            for (colour, _) in at_first.clone().enumerate().filter(|(_, conflicts)| !conflicts.contains(probe)) {
+                let rules_out = |other: usize| self.neighbours[other].contains(probe);
+                let mut earlier = (colour..place - place % colours).step_by(colours);
+                // Nothing rules out the probe's own colour.
+                let reason = earlier.find_map(|place| Some((place, self.forced[place].find(rules_out)?)));
+                if let Some((place, other)) = reason.filter(|reason| !seen.contains(reason.1)) {
+                    seen.insert(other);
+                    needed.push((place, other));
+                }
+            }
+        }
+        needed.swap_remove(0);
+        needed.sort_unstable();
+        needed
     }
 }
 

@@ -1,15 +1,19 @@
 //! The one interface of everything that prunes the search.
 
 use crate::merging::{Blue, Mark, Merger};
+use crate::proof::Transcript;
 
 /// Reasoning that follows the search down and back, and can refute a search node.
 pub(super) trait Propagator {
     /// Catches up with the hypothesis. Returns false if no automaton of at most `states` states completes it.
     fn propagate(&mut self, merger: &Merger, states: usize) -> bool;
 
-    /// Why the last call failed, in the terms of a refutation tree: a transition whose every target conflicts.
-    /// Dead ends are counted against it. A search that is being recorded ignores a failure with no explanation.
-    fn explain(&self) -> Option<Blue> {
+    /// Writes a proof that the last call was right to fail: one whole node of a refutation tree, such as a
+    /// [`Transcript::clique`]. The merger has not changed since.
+    fn explain(&mut self, merger: &Merger, proof: &mut Transcript);
+
+    /// The transition that the last failure is counted against, if any is.
+    fn blamed(&self) -> Option<Blue> {
         None
     }
 

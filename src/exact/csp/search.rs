@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
     /// Opens a frame for the best transition, unless the search node is refuted. Returns false if none is left.
     fn expand(&mut self) -> bool {
         let choices = self.choices.len();
-        match self.hypothesis.expand(self.transcript.is_some(), &mut self.choices) {
+        match self.hypothesis.expand(self.transcript.as_mut(), &mut self.choices) {
             Expansion::Complete => return false,
             Expansion::Refuted => {}
             Expansion::Branch(source, symbol) => {

@@ -5,6 +5,7 @@ use super::strategy::Blame;
 use super::*;
 use crate::exact::tuning::Tuning;
 use crate::merging::{Blue, Merger, PrefixTree, Windows};
+use crate::proof::{Certificate, Transcript};
 use crate::{Generator, Kind, Sample, SampleBuilder};
 
 /// Every folding, with the work given away at each `donate_every` nodes and taken up later.
@@ -122,6 +123,17 @@ fn brute_force(merger: &mut Merger, ahead: &mut dyn Propagator, states: usize, f
     possible
 }
 
+/// Whether the checker accepts the search's refutation of the size below `minimum`, as one of `claimed` states.
+fn checks(tree: &PrefixTree, look_ahead: LookAhead, minimum: usize, claimed: usize) -> bool {
+    let profile = Profile::new(tree, &Tuning::USUAL);
+    let strategy = Strategy { look_ahead: Some(look_ahead), ..Strategy::initial(&profile) };
+    let mut search = Search::new(&profile, minimum - 1, strategy);
+    search.transcript = Some(Transcript::default());
+    assert!(search.start(&[], minimum - 1, strategy) && search.run(u64::MAX) == Pause::Exhausted);
+    let proof = Transcript::join(search.transcript.as_slice(), tree);
+    Certificate::from_tree(profile.problem, claimed + 1, proof).verify(tree.sample()).is_ok()
+}
+
 fn assert_sound_and_useful(look_ahead: LookAhead, name: &str, sample: impl Fn(u64) -> Sample) {
     let mut fired = 0;
     for seed in 0..8 {
@@ -131,6 +143,10 @@ fn assert_sound_and_useful(look_ahead: LookAhead, name: &str, sample: impl Fn(u6
         for states in [1, minimum.max(2) - 1, minimum] {
             let mut ahead = look_ahead.start(&merger);
             assert_eq!(brute_force(&mut merger, &mut *ahead, states, &mut fired), states == minimum);
+        }
+        if minimum > 1 {
+            let verdicts = [minimum - 1, minimum].map(|claimed| checks(&tree, look_ahead, minimum, claimed));
+            assert_eq!(verdicts, [true, false], "the explanations of {look_ahead:?} on {name}, seed {seed}");
         }
     }
     assert!(fired >= 8, "{look_ahead:?} fired {fired} times on {name}");
