@@ -17,9 +17,9 @@ pub(super) const NAME: &str = "sat";
 const BYTES_A_NODE: usize = 100;
 /// What a clause costs once it is in a solver.
 const WORK_A_CLAUSE: f64 = 25.0;
-const BYTES_A_CLAUSE: f64 = 100.0;
+pub(super) const BYTES_A_CLAUSE: f64 = 100.0;
 
-fn start_solver(options: &Options, stop: &Stop) -> Result<Box<dyn Solver>> {
+pub(super) fn start_solver(options: &Options, stop: &Stop) -> Result<Box<dyn Solver>> {
     match &options.solver_command {
         Some(command) => Ok(Box::new(External::new(command, stop)?)),
         None => options.backend.start(options.effort.seed, stop, None),
