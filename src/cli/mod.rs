@@ -15,6 +15,7 @@ mod learn;
 mod output;
 mod run;
 mod solve;
+mod suggest;
 mod summary;
 mod watch;
 
@@ -50,6 +51,7 @@ struct Arguments {
 enum Command {
     Solve(solve::Solve),
     Learn(learn::Learn),
+    Suggest(suggest::Suggest),
     Compare(compare::Compare),
     Check(check::Check),
     Run(run::Run),
@@ -113,6 +115,7 @@ fn dispatch(command: Command, program: &OsString, console: &Console) -> Result<E
     match command {
         Command::Solve(command) => command.run(console),
         Command::Learn(command) => command.run(console),
+        Command::Suggest(command) => command.run(console),
         Command::Compare(command) => command.run(console),
         Command::Check(command) => command.run(console),
         Command::Run(command) => command.run(console),

@@ -99,6 +99,11 @@ impl SampleBuilder {
         self.sample.files.push(name.to_owned());
     }
 
+    /// Says what stands between the symbols of a written word.
+    pub(crate) fn split_at(&mut self, separator: &str) {
+        self.sample.separator.get_or_insert_with(|| separator.into());
+    }
+
     pub(crate) fn check_alphabets(&self, line: Option<usize>) -> Result<()> {
         if self.sample.alphabet.len().max(self.sample.label_names.len()) > limits::ALPHABET {
             let cause = format!("the sample passes the limit of {} distinct symbols or labels", limits::ALPHABET);

@@ -59,6 +59,8 @@ pub struct Sample {
     labels: Vec<Label>,
     rows: Vec<Row>,
     files: Vec<String>,
+    /// What stood between the symbols of a word, if they were read from one text.
+    separator: Option<String>,
 }
 
 /// A DFA sample with no words.
@@ -72,6 +74,7 @@ impl Default for Sample {
             labels: Vec::new(),
             rows: Vec::new(),
             files: Vec::new(),
+            separator: None,
         }
     }
 }
@@ -215,6 +218,13 @@ impl Sample {
         let names = [&self.alphabet, &self.label_names].map(|alphabet| alphabet.names().collect::<Vec<_>>());
         let content = serde_json::to_vec(&(self.kind, names, words)).expect("plain data");
         <sha2::Sha256 as sha2::Digest>::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// A word of symbol names as the sample's file writes one, or else with spaces. The empty word is λ.
+    pub fn written(&self, word: &[String]) -> String {
+        let is_free = |mark: &&str| self.alphabet.names().all(|name| !name.contains(mark));
+        let separator = self.separator.as_deref().or_else(|| [" ", ";", "|", ","].into_iter().find(is_free));
+        if word.is_empty() { "λ".into() } else { word.join(separator.unwrap_or(" ")) }
     }
 
     /// The file that the word at `index` came from.

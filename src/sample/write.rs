@@ -89,7 +89,7 @@ impl Sample {
         })
     }
 
-    fn has_traces(&self) -> bool {
+    pub(crate) fn has_traces(&self) -> bool {
         self.words().any(|word| word.labels.len() > 1)
     }
 

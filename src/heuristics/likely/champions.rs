@@ -20,6 +20,8 @@ pub(super) struct Champion {
 pub(super) struct Champions {
     noise: Noise,
     best: [[Option<Champion>; 2]; 2],
+    /// The best that runs have ended with, the better first.
+    finalists: Vec<(Arc<Hypothesis>, f64)>,
     /// The work of the thread that last improved much on the leader, at that moment.
     pub improved_at: u64,
     /// How many runs from nothing have since come as far.
@@ -31,9 +33,10 @@ impl Champions {
     /// has. Without them a rare behaviour would pass for a slip.
     const SCEPTICISM: f64 = 22.0;
     const LEAST_NOISE: f64 = 0.003;
+    const FINALISTS: usize = 12;
 
     pub fn new(noise: Noise) -> Self {
-        Champions { noise, best: Default::default(), improved_at: 0, confirmations: 0 }
+        Champions { noise, best: Default::default(), finalists: Vec::new(), improved_at: 0, confirmations: 0 }
     }
 
     pub fn merit(&self, hypothesis: &Hypothesis) -> f64 {
@@ -55,6 +58,25 @@ impl Champions {
                 (self.improved_at, self.confirmations) = (work, 0);
             }
         }
+    }
+
+    /// Notes what a run has ended with.
+    pub fn finish(&mut self, hypothesis: &Hypothesis) {
+        let merit = self.merit(hypothesis);
+        let place = self.finalists.partition_point(|other| other.1 > merit);
+        if place < Self::FINALISTS && self.finalists.iter().all(|other| other.0.table != hypothesis.table) {
+            self.finalists.insert(place, (Arc::new(hypothesis.clone()), merit));
+            self.finalists.truncate(Self::FINALISTS);
+        }
+    }
+
+    /// The champions and finalists that make no more errors than the answer, and how far each is behind it.
+    pub fn runners_up(&self) -> impl Iterator<Item = (&Hypothesis, f64)> {
+        let champions = self.best.iter().flatten().flatten().map(|best| (&*best.hypothesis, best.merit));
+        let all = champions.chain(self.finalists.iter().map(|(other, merit)| (&**other, *merit)));
+        let answer = self.answer();
+        all.filter(|other| other.0.errors <= answer.hypothesis.errors)
+            .map(|(other, merit)| (other, (answer.merit - merit).max(0.0)))
     }
 
     /// The champions with walks or without, the better first.

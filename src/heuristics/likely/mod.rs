@@ -44,7 +44,7 @@ use super::{Effort, Greedy, Learner};
 use crate::automaton::{Automaton, Mistake, Model};
 use crate::merging::Prefixes;
 use crate::sample::{Kind, Sample};
-use crate::{Error, Result, runner, setting};
+use crate::{Error, Result, Stop, runner, setting};
 
 /// The share of a sample's labels that are wrong. It parses from `auto`, `0.05` or `5%`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -134,13 +134,14 @@ impl Likely {
     /// The share of the time and work that is kept for estimating the accuracy.
     const FOR_ESTIMATE: f64 = 0.08;
 
-    /// Learns, and tells `progress` the states and errors of the best automaton whenever they may have changed.
-    pub(super) fn diagnose(
+    /// Searches, and tells `progress` the states and errors of the best automaton whenever they may have changed.
+    fn search<T>(
         &self,
         sample: &Sample,
         effort: &Effort,
         progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<(Automaton, Diagnosis)> {
+        conclude: impl FnOnce(Searched) -> Result<T>,
+    ) -> Result<T> {
         let (noise, stop, prefixes) = (self.noise.checked()?, effort.start()?, Prefixes::of(sample));
         let (nodes, bytes) = (prefixes.nodes(), bytes_a_thread(prefixes.nodes(), sample.alphabet().len()));
         let spare = effort.afford(2 * prefixes.tree_bytes() + bytes)?;
@@ -177,31 +178,67 @@ impl Likely {
         // Starting threads would cost a small sample more than they save.
         let threads = if nodes < 200 { 1 } else { threads };
         let work = runner::run(threads, &searching, |_| work(0), work)?[0];
+        let work = ((work as f64 * Self::FOR_ESTIMATE * 0.7) as u64).max(Search::least_quota(nodes));
+        conclude(Searched { shared: &shared, stop, threads, work })
+    }
 
-        let champions = shared.champions();
-        let best = &champions.answer().hypothesis;
+    /// Learns, with `progress` as for [`Likely::search`].
+    pub(super) fn diagnose(
+        &self,
+        sample: &Sample,
+        effort: &Effort,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<(Automaton, Diagnosis)> {
+        self.search(sample, effort, progress, |searched| {
+            if let Some(automaton) = searched.last_resort()? {
+                let (data_model, mislabelled) = (DataModel::Labels, Vec::new());
+                return Ok((automaton, Diagnosis { data_model, noise: 0.0, mislabelled, estimated_accuracy: None }));
+            }
+            let Searched { shared, stop, threads, work } = searched;
+            let best = shared.champions().answer().hypothesis.clone();
+            let automaton = best.automaton(shared.tree);
+            let estimated_accuracy = estimate::accuracy(sample, &best, threads, work, &stop)?;
+            let mislabelled = surest_first(&automaton, sample);
+            if best.errors == 0 && !mislabelled.is_empty() {
+                return Err(Error::Internal("the automaton from likely does not fit the sample".into()));
+            }
+            let noise = mislabelled.len() as f64 / sample.label_counts().iter().sum::<usize>().max(1) as f64;
+            Ok((automaton, Diagnosis { data_model: best.data_model, noise, mislabelled, estimated_accuracy }))
+        })
+    }
+
+    /// The most probable automaton, and others that the search came to, each with how many nats it is behind.
+    pub(crate) fn committee(&self, sample: &Sample, effort: &Effort) -> Result<(Automaton, Vec<(Automaton, f64)>)> {
+        self.search(sample, effort, &|_, _| {}, |searched| {
+            let (last_resort, tree) = (searched.last_resort()?, searched.shared.tree);
+            let champions = searched.shared.champions();
+            let others = champions.runners_up().map(|(other, behind)| (other.automaton(tree), behind)).collect();
+            Ok((last_resort.unwrap_or_else(|| champions.answer().hypothesis.automaton(tree)), others))
+        })
+    }
+}
+
+/// A search that has ended, with the threads, and the work for each, that may be spent on its result.
+struct Searched<'a> {
+    shared: &'a Shared<'a>,
+    stop: Stop,
+    threads: usize,
+    work: u64,
+}
+
+impl Searched<'_> {
+    /// EDSM's automaton, if the search has none that will do.
+    fn last_resort(&self) -> Result<Option<Automaton>> {
+        let (&Shared { tree, noise, .. }, stop) = (self.shared, &self.stop);
+        let (best, strict) = (self.shared.champions().answer().hypothesis.clone(), noise == Noise::Rate(0.0));
         // The search has ended before it had anything better than the commonest label to offer.
         let is_empty = noise == Noise::Auto && best.table.states == 1 && tree.unavoidable_errors() == 0;
-        if best.errors > 0 && (strict || is_empty) {
-            let diagnosis = Diagnosis {
-                data_model: DataModel::Labels,
-                noise: 0.0,
-                mislabelled: Vec::new(),
-                estimated_accuracy: None,
-            };
-            // EDSM would spend the budget of a tree that has one.
-            let unbudgeted = (!strict).then(|| build(Prefixes::of(sample), &stop)).transpose()?;
-            return Ok((Greedy::Edsm.automaton(unbudgeted.as_ref().unwrap_or(&tree), &stop)?, diagnosis));
+        if best.errors == 0 || !(strict || is_empty) {
+            return Ok(None);
         }
-        let automaton = best.automaton(&tree);
-        let work = ((work as f64 * Self::FOR_ESTIMATE * 0.7) as u64).max(Search::least_quota(nodes));
-        let estimated_accuracy = estimate::accuracy(sample, best, threads, work, &stop)?;
-        let mislabelled = surest_first(&automaton, sample);
-        if best.errors == 0 && !mislabelled.is_empty() {
-            return Err(Error::Internal("the automaton from likely does not fit the sample".into()));
-        }
-        let noise = mislabelled.len() as f64 / sample.label_counts().iter().sum::<usize>().max(1) as f64;
-        Ok((automaton, Diagnosis { data_model: best.data_model, noise, mislabelled, estimated_accuracy }))
+        // EDSM would spend the budget of a tree that has one.
+        let unbudgeted = (!strict).then(|| build(Prefixes::of(tree.sample()), stop)).transpose()?;
+        Greedy::Edsm.automaton(unbudgeted.as_ref().unwrap_or(tree), stop).map(Some)
     }
 }
 

@@ -273,6 +273,7 @@ impl<'a> Search<'a> {
     fn sequel(&mut self, Run { start, chain, .. }: &Run) -> Option<(Hypothesis, f64)> {
         let (shared, best, trie) = (self.shared.clone(), &chain.best, &chain.best.trie);
         let mut champions = shared.champions();
+        champions.finish(best);
         let leader = champions.family(chain.data_model == DataModel::Walks)[0]?.clone();
         let behind = leader.merit - champions.merit(best);
         let confirms = !start.inherits() && behind < 3.0 && leader.merit == champions.answer().merit;

@@ -56,6 +56,11 @@ impl Splitter {
         symbols: &mut Vec<Symbol>,
     ) -> Result<()> {
         symbols.clear();
+        builder.split_at(match &self.cut {
+            Cut::Characters => "",
+            Cut::WhiteSpace => " ",
+            Cut::At(separator) => separator,
+        });
         if self.each(word, |name| symbols.push(builder.symbol(name))) { Ok(()) } else { Err(empty_symbol(word, line)) }
     }
 }
