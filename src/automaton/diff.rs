@@ -20,7 +20,7 @@ const EVERY_PAIR: usize = 100_000;
 /// Pairs of states of two transducers, and the output symbols that one has written ahead of the other.
 const TRANSDUCER_SEARCH: usize = 20_000_000;
 
-/// How two models differ. Symbols and outputs match by name.
+/// How two models differ. Symbols and outputs match by name, and classes by their members.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Diff<'a> {
@@ -110,13 +110,18 @@ impl Model {
             )));
         }
         let only = |ours: &'a Model, theirs: &Model| -> Vec<_> {
-            ours.alphabet().names().filter(|name| theirs.alphabet().index(name).is_none()).collect()
+            ours.alphabet().raw_names().filter(|name| theirs.alphabet().index(name).is_none()).collect()
         };
         let (only_left, only_right) = (only(self, other), only(other, self));
-        let names: Vec<_> = self.alphabet().names().chain(only_right.iter().copied()).collect();
+        // Of the members of a class that the other model also treats alike, one is enough.
+        let mut treatments = FxHashSet::default();
+        let is_new = |name: &&str| treatments.insert([self, other].map(|model| model.alphabet().index(name)));
+        let names: Vec<_> = self.alphabet().raw_names().chain(only_right.iter().copied()).filter(is_new).collect();
         let alphabet: Alphabet = names.iter().copied().collect();
         let words = match (self, other) {
-            (Model::Transducer(left), Model::Transducer(right)) => left.differences(right, &alphabet)?,
+            (Model::Transducer(left), Model::Transducer(right)) => {
+                left.over(&alphabet).differences(&right.over(&alphabet))?
+            }
             _ => {
                 let mut labels = Alphabet::default();
                 let left = self.comparable(&alphabet, &mut labels)?;
@@ -256,13 +261,12 @@ impl Transducer {
         Support::new(pairs.len(), counts[1][0], counts[0][1], counts[0][0])
     }
 
-    /// Words over `alphabet` that the two translate differently, a shortest first.
+    /// Words that two transducers over one alphabet translate differently, a shortest first.
     ///
     /// The search pairs states with the delay: what each side has written past their common start. A suffix
     /// makes up for one delay at most, so two delays for each pair of states are enough to meet a difference.
-    fn differences(&self, other: &Self, alphabet: &Alphabet) -> Result<Vec<Vec<Symbol>>> {
+    fn differences(&self, other: &Self) -> Result<Vec<Vec<Symbol>>> {
         let (sides, mut outputs) = ([self, other], Alphabet::default());
-        let inputs = sides.map(|side| alphabet.positions_of(&side.inputs));
         let outputs = sides.map(|side| side.outputs.names().map(|name| outputs.intern(name)).collect::<Vec<_>>());
         let mut search = Search::from((sides.map(|side| Some(side.initial)), [Vec::new(), Vec::new()]));
         let (mut visits, mut position, mut size) = (FxHashMap::<_, u8>::default(), 0, 0);
@@ -281,7 +285,7 @@ impl Transducer {
             let mut steps = std::collections::BTreeMap::<Symbol, ([Option<State>; 2], [Vec<Symbol>; 2])>::new();
             for side in [0, 1] {
                 for edge in states[side].iter().flat_map(|&state| &sides[side].edges[state as usize]) {
-                    let step = steps.entry(inputs[side][edge.input as usize].expect("a symbol of both")).or_default();
+                    let step = steps.entry(edge.input).or_default();
                     (step.0[side], step.1[side]) = (Some(edge.target), written(side, &edge.output));
                 }
             }

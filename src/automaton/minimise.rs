@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Automaton, NO_STATE, State};
-use crate::sample::{Alphabet, Label, Sample};
+use crate::sample::{Alphabet, Kind, Label, REJECT, Sample, UNKNOWN};
 use crate::{Result, limits};
 
 impl Automaton {
@@ -32,25 +32,15 @@ impl Automaton {
 
     /// The same behaviour over `alphabet`, with one more state for every missing transition.
     fn with_sink(&self, alphabet: &Alphabet) -> Self {
-        let mut complete = Automaton::blank(self.kind, alphabet.clone(), self.label_names.clone(), self.states + 1);
-        complete.initial = self.initial;
-        complete.transitions.fill(self.states as State);
-        let mealy = self.kind == crate::Kind::Mealy;
-        if !mealy {
-            complete.labels[..self.states].copy_from_slice(&self.labels);
-        }
-        for (symbol, own) in
-            (0..).zip(self.alphabet.positions_of(alphabet)).filter_map(|(symbol, own)| Some((symbol, own?)))
-        {
-            for state in 0..self.states as State {
-                let (from, to) = (self.cell(state, own), complete.cell(state, symbol));
-                if self.transitions[from] != NO_STATE {
-                    complete.transitions[to] = self.transitions[from];
-                }
-                if mealy {
-                    complete.labels[to] = self.labels[from];
-                }
-            }
+        let (mut complete, sink) = (self.over(alphabet), self.states as State);
+        complete.transitions.iter_mut().filter(|target| **target == NO_STATE).for_each(|target| *target = sink);
+        complete.states += 1;
+        complete.transitions.resize(complete.states * alphabet.len(), sink);
+        complete.unused.resize(complete.transitions.len(), false);
+        match self.kind {
+            Kind::Dfa => complete.labels.push(REJECT),
+            Kind::Moore => complete.labels.push(UNKNOWN),
+            Kind::Mealy => complete.labels.resize(complete.transitions.len(), UNKNOWN),
         }
         complete
     }

@@ -6,6 +6,7 @@ mod format;
 mod minimise;
 mod model;
 mod nfa;
+mod raw;
 mod regex;
 mod replay;
 mod table;

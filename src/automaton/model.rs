@@ -107,6 +107,7 @@ impl Model {
 
     /// The labels of `sample` that it gets wrong. A transducer must translate a word to its label.
     pub fn mistakes(&self, sample: &Sample) -> Vec<Mistake> {
+        let sample = sample.for_model(self.alphabet());
         let verdicts: Vec<_> = match self {
             Model::Automaton(automaton) => return automaton.mistakes(sample),
             Model::Nfa(nfa) => nfa.verdicts(sample).collect(),

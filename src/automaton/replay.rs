@@ -21,6 +21,7 @@ pub struct Mistake {
 impl Automaton {
     /// The labels of `sample` that the automaton gets wrong. Symbols and labels match by name.
     pub fn mistakes(&self, sample: &Sample) -> Vec<Mistake> {
+        let sample = sample.for_model(&self.alphabet);
         let symbols = self.alphabet.positions_of(sample.alphabet());
         let labels = sample.labels().positions_of(&self.label_names);
         let mut mistakes = Vec::new();

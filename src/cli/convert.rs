@@ -77,6 +77,9 @@ impl Convert {
             }
             model => model,
         };
+        if self.input.reader.classes.is_some() {
+            reader_for(&model, &self.input.reader)?;
+        }
         let output = Output { output: self.output.clone(), json: false };
         output.check(&[], &Vec::from_iter([path].into_iter().chain(self.evidence.as_deref())))?;
         let is_picture = |format| matches!(format, ModelFormat::Dot | ModelFormat::Svg | ModelFormat::Html);

@@ -46,8 +46,10 @@ impl Diff {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let left = Model::load_as(&self.left, self.reader.kind)?;
         let right = Model::load_as(&self.right, self.reader.kind)?;
+        // Options that do not suit the model are refused even with no sample.
+        reader_for(&left, &self.reader)?;
         let diff = left.diff(&right)?;
-        let alphabet: Alphabet = left.alphabet().names().chain(right.alphabet().names()).collect();
+        let alphabet: Alphabet = left.alphabet().raw_names().chain(right.alphabet().raw_names()).collect();
         let support = |path| self.support(&left, &right, &alphabet, path, console);
         let outcome = Outcome { diff: &diff, sample: self.sample.as_deref().map(support).transpose()? };
         if self.json { console.json(&outcome) } else { console.print(self.summary(&outcome, &alphabet)) }?;
@@ -63,7 +65,7 @@ impl Diff {
         console: &Console,
     ) -> Result<Support> {
         let mut reader = reader_for(left, &self.reader)?;
-        reader.alphabet = Some(alphabet.clone());
+        (reader.alphabet, reader.classes) = (Some(alphabet.clone()), None);
         let text = files::read_text(path)?;
         match (left, right) {
             (Model::Transducer(left), Model::Transducer(right)) if reader.holds_pairs(&text, path) => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::console::Console;
 use super::flags::Flags;
-use crate::{Error, Kind, Model, Parsed, Reader, Result, Sample};
+use crate::{Classes, Error, Kind, Model, Parsed, Reader, Result, Sample};
 
 #[derive(clap::Args)]
 pub(super) struct Input {
@@ -23,7 +23,8 @@ pub(super) struct Input {
 
 impl Input {
     pub fn paths(&self) -> Vec<&Path> {
-        [&self.sample, &self.positive, &self.negative].into_iter().flatten().map(PathBuf::as_path).collect()
+        let words = [&self.sample, &self.positive, &self.negative].into_iter().flatten().map(PathBuf::as_path);
+        words.chain(self.reader.classes.as_ref().and_then(Classes::file)).collect()
     }
 
     pub fn read(&self, console: &Console) -> Result<Sample> {
@@ -55,7 +56,12 @@ pub(super) fn reader_for(model: &Model, reader: &Reader) -> Result<Reader> {
     if reader.kind.is_some() && reader.kind != kind {
         return Err(Error::Options("the model is not of that kind: leave out --kind".into()));
     }
+    let classes = model.alphabet().classes();
+    if reader.classes.is_some() && reader.classes.as_ref() != classes {
+        return Err(Error::Options("the model was not learned with these classes: leave out --classes".into()));
+    }
     let mut reader = reader.clone();
+    reader.classes = classes.cloned();
     (reader.kind, reader.alphabet, reader.output_alphabet) = (kind, Some(model.alphabet().clone()), output_alphabet);
     Ok(reader)
 }

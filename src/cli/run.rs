@@ -42,7 +42,8 @@ impl Run {
     pub fn run(self, console: &Console) -> Result<Exit> {
         let model = Model::load_as(&self.model, self.reader.kind)?;
         let mut reader = reader_for(&model, &self.reader)?;
-        reader.allow_unlabelled = true;
+        // The model looks up the classes itself, so the words are printed as they were written.
+        (reader.allow_unlabelled, reader.classes) = (true, None);
         let text = files::read_text(&self.words)?;
         if let Model::Transducer(transducer) = &model {
             if reader.holds_pairs(&text, &self.words)

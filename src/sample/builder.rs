@@ -138,6 +138,6 @@ impl SampleBuilder {
 /// Goes on from a sample, to add more words.
 impl From<Sample> for SampleBuilder {
     fn from(sample: Sample) -> Self {
-        SampleBuilder { sample, letters: [None; 128] }
+        SampleBuilder { sample: Sample { raw: None, ..sample }, letters: [None; 128] }
     }
 }

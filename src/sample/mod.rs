@@ -3,9 +3,12 @@
 mod alphabet;
 mod budget;
 mod builder;
+mod classes;
 mod pairs;
 mod read;
 mod write;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, VariantArray};
@@ -13,6 +16,7 @@ use strum::{EnumMessage, VariantArray};
 pub use alphabet::Alphabet;
 pub use budget::ErrorBudget;
 pub use builder::SampleBuilder;
+pub use classes::Classes;
 pub(crate) use pairs::Pair;
 pub use pairs::Pairs;
 pub use read::{DateOrder, Format, MinusOne, Parsed, Reader};
@@ -61,6 +65,8 @@ pub struct Sample {
     files: Vec<String>,
     /// What stood between the symbols of a word, if they were read from one text.
     separator: Option<String>,
+    /// The same words before their symbols were put in classes.
+    raw: Option<Arc<Sample>>,
 }
 
 /// A DFA sample with no words.
@@ -75,6 +81,7 @@ impl Default for Sample {
             rows: Vec::new(),
             files: Vec::new(),
             separator: None,
+            raw: None,
         }
     }
 }
@@ -128,6 +135,25 @@ impl Sample {
             builder.add(word.chars().map(String::from), accepted).expect("a sample within the limits");
         }
         builder.build()
+    }
+
+    /// The sample with each of the classes as one symbol. The models that are learned from it keep them.
+    pub fn with_classes(self, classes: &Classes) -> Sample {
+        let raw = self.raw.clone().unwrap_or_else(|| Arc::new(self));
+        let mut grouped = Sample::clone(&raw);
+        let moved = grouped.alphabet.group(classes);
+        grouped.symbols.iter_mut().for_each(|symbol| *symbol = moved[*symbol as usize]);
+        Sample { raw: Some(raw), ..grouped }
+    }
+
+    /// The same words as they were before [`Sample::with_classes`].
+    pub fn raw(&self) -> &Sample {
+        self.raw.as_deref().unwrap_or(self)
+    }
+
+    /// The sample in symbols that a model over `alphabet` can look up.
+    pub(crate) fn for_model(&self, alphabet: &Alphabet) -> &Sample {
+        if self.alphabet.classes() == alphabet.classes() { self } else { self.raw() }
     }
 
     /// The kind of automaton that the sample describes.
@@ -207,7 +233,7 @@ impl Sample {
 
     /// The same words over the symbols 0, 1 and so on, which is all that some tools read.
     pub fn numbered(self) -> Sample {
-        Sample { alphabet: (0..self.alphabet.len()).map(|symbol| symbol.to_string()).collect(), ..self }
+        Sample { alphabet: (0..self.alphabet.len()).map(|symbol| symbol.to_string()).collect(), raw: None, ..self }
     }
 
     /// A SHA-256 hash of the alphabets and the labelled words, in whatever order they come.
@@ -222,7 +248,7 @@ impl Sample {
 
     /// A word of symbol names as the sample's file writes one, or else with spaces. The empty word is λ.
     pub fn written(&self, word: &[String]) -> String {
-        let is_free = |mark: &&str| self.alphabet.names().all(|name| !name.contains(mark));
+        let is_free = |mark: &&str| self.alphabet.raw_names().all(|name| !name.contains(mark));
         let separator = self.separator.as_deref().or_else(|| [" ", ";", "|", ","].into_iter().find(is_free));
         if word.is_empty() { "λ".into() } else { word.join(separator.unwrap_or(" ")) }
     }

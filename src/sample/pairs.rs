@@ -1,6 +1,6 @@
 //! Input words with their translations.
 
-use super::{Alphabet, Sample, Symbol};
+use super::{Alphabet, Classes, Sample, Symbol};
 
 /// Words with the strings that they translate to: the sample of a transducer.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +43,13 @@ impl Pairs {
             pair.input.iter_mut().for_each(|symbol| *symbol = inputs[*symbol as usize]);
             pair.output.iter_mut().for_each(|symbol| *symbol = outputs[*symbol as usize]);
         }
+        self
+    }
+
+    /// The pairs with each of the classes as one symbol of the words. The translations stay as they are.
+    pub fn with_classes(mut self, classes: &Classes) -> Self {
+        let moved = self.inputs.group(classes);
+        self.rows.iter_mut().flat_map(|pair| &mut pair.input).for_each(|symbol| *symbol = moved[*symbol as usize]);
         self
     }
 

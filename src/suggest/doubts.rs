@@ -74,7 +74,7 @@ impl<'a> Doubts<'a> {
         for (other, behind) in others {
             let automaton = other.minimised();
             if automaton != *hypothesis && contenders.iter().all(|known| known.automaton != automaton) {
-                contenders.push(Contender { automaton, value: tune("CV", 4.0) / (1.0 + behind / 10.0) });
+                contenders.push(Contender { automaton, value: 4.0 / (1.0 + behind / 10.0) });
             }
         }
         // Sites are deep enough that the sample and the batch cannot have covered them all.
@@ -127,7 +127,8 @@ impl<'a> Doubts<'a> {
     /// What the answer to a word would settle, in nats, if it were as the hypothesis says.
     pub fn value(&mut self, word: &[Symbol]) -> f64 {
         let (has_traces, mut before) = (self.has_traces, Vec::new());
-        let value = self.settle(word, |length| has_traces || length == word.len(), |site, old| before.push((site, old)));
+        let value =
+            self.settle(word, |length| has_traces || length == word.len(), |site, old| before.push((site, old)));
         for (site, old) in before.into_iter().rev() {
             _ = if old == 0 { self.settled.remove(&site) } else { self.settled.insert(site, old) };
         }
@@ -158,7 +159,7 @@ impl<'a> Doubts<'a> {
         let mut path = vec![(hypothesis.initial, 0)];
         word.iter().for_each(|&symbol| path.push(step(hypothesis, path[path.len() - 1].0, symbol)));
         // A site is less likely to be wrong the more states would have to be hidden for it.
-        let fading = 1.0 / (tune("FA", 1.0) * (hypothesis.alphabet.len() as f64 + 2.0));
+        let fading = 1.0 / (hypothesis.alphabet.len() as f64 + 2.0);
         let (mut sites, mut total, mut most) = ([0; DEEPEST], 0.0, 0.0_f64);
         let last_seen = (0..=word.len()).rfind(|&length| is_seen(length)).unwrap_or(0);
         for end in 1..=last_seen {
@@ -192,16 +193,17 @@ impl<'a> Doubts<'a> {
                     let settled = self.settled.entry(site).or_default();
                     changed(site, *settled);
                     *settled |= shown;
-                    let entropy = |bits: Bits| self.entropy[(bits & !LABEL).count_ones() as usize] + (bits >> 63) as f64 * tune("LA", 1.0);
+                    let entropy =
+                        |bits: Bits| self.entropy[(bits & !LABEL).count_ones() as usize] + (bits >> 63) as f64;
                     value += weight * (entropy(open) - entropy(open & !shown));
                 }
                 // A sink seldom hides a way out.
-                weight *= if self.is_sink[path[end - 1 - back].0 as usize] { fading * tune("SI", 0.2) } else { fading };
+                weight *= if self.is_sink[path[end - 1 - back].0 as usize] { fading * 0.2 } else { fading };
             }
             (total, most) = (total + value, most.max(value));
         }
         // One label cannot check every step of a long word.
-        if self.has_traces { total } else { most + tune("RE", 0.25) * (total - most) }
+        if self.has_traces { total } else { most + 0.25 * (total - most) }
     }
 }
 
@@ -209,9 +211,4 @@ impl<'a> Doubts<'a> {
 fn ones(bits: Bits) -> impl Iterator<Item = usize> {
     let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
     rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
-}
-
-pub(super) fn tune(name: &'static str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| std::env::var("TUNE").unwrap_or_default().split(',').filter_map(|p| p.split_once('=')).map(|(a, b)| (a.into(), b.parse().unwrap())).collect());
-    ALL.iter().find(|p| p.0 == name).map_or(default, |p| p.1)
 }

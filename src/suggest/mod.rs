@@ -9,6 +9,7 @@ mod paths;
 mod tester;
 
 use rand::SeedableRng;
+use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
 use crate::automaton::Automaton;
@@ -49,6 +50,7 @@ impl Default for Suggester {
 #[non_exhaustive]
 pub struct Suggestions {
     /// Distinct words that the sample neither holds nor answers. Each is chosen to add to those before it.
+    /// They are raw text: a member, drawn at random, stands for a class.
     pub words: Vec<Vec<String>>,
     /// The size of the model.
     pub states: usize,
@@ -79,7 +81,9 @@ impl Suggester {
         let unconfirmed = doubts.unconfirmed().count();
         let mut tester = Tester::new(doubts, sample, random);
         let words: Vec<_> = (0..self.words).map(|rank| tester.next_word(rank, stop.is_stopped())).collect();
-        let words = words.iter().map(|word| sample.alphabet().spelt(word).map(String::from).collect()).collect();
+        let mut random = Pcg64Mcg::seed_from_u64(!effort.seed);
+        let mut raw = |&symbol: &_| sample.alphabet().members(symbol).choose(&mut random).expect("a member").clone();
+        let words = words.iter().map(|word| word.iter().map(&mut raw).collect()).collect();
         Ok(Suggestions { words, states: automaton.states(), unconfirmed, automaton })
     }
 }

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 
-use super::doubts::{Doubts, extended, tune};
+use super::doubts::{Doubts, extended};
 use super::paths::{Paths, after, separator};
 use crate::automaton::State;
 use crate::sample::{Kind, Sample, Symbol};
@@ -56,8 +56,8 @@ impl<'a> Tester<'a> {
         // The first words of a batch deserve the most care.
         let tries = if in_haste { 1 } else { (20_000 / (rank + 200)).max(8) };
         let (mut word, mut value) = self.best_test(&[], 0.0, None, tries);
-        let worthwhile = tune("WO", 0.5) * value / self.cost(word.len());
-        while has_traces && !word.is_empty() && word.len() < tune("LO", LONG as f64) as usize && !in_haste {
+        let worthwhile = 0.5 * value / self.cost(word.len());
+        while has_traces && !word.is_empty() && word.len() < LONG && !in_haste {
             let paths = Paths::from(hypothesis, after(hypothesis, hypothesis.initial, &word), SEARCH, &mut self.random);
             let (longer, more) = self.best_test(&word, value, Some(&paths), tries);
             if more - value <= worthwhile * (longer.len() - word.len()) as f64 {
@@ -72,7 +72,7 @@ impl<'a> Tester<'a> {
 
     /// What it costs to ask for so many steps: starting again counts for some.
     fn cost(&self, steps: usize) -> f64 {
-        steps as f64 + if self.doubts.has_traces { tune("RS", 2.0) } else { tune("RW", 8.0) }
+        steps as f64 + if self.doubts.has_traces { 2.0 } else { 8.0 }
     }
 
     /// The word of value `base` with the best of some tests after it, and its value then. `paths` start at its end.

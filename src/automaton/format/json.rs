@@ -1,14 +1,16 @@
 //! Models as JSON.
 
-use serde::de::Error as _;
+use serde::de::{Error as _, IgnoredAny};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::automaton::{Automaton, Model, NO_STATE, Nfa, State, Transducer, TransducerEdge};
-use crate::sample::{ACCEPT, Alphabet, Kind, Symbol, UNKNOWN};
+use crate::sample::{ACCEPT, Alphabet, Classes, Kind, Symbol, UNKNOWN};
 use crate::{Error, Result, files, limits};
 
-const FORMAT: u32 = 1;
+/// The version of a model with no classes, and of one that has them.
+const PLAIN: u32 = 1;
+const WITH_CLASSES: u32 = 2;
 
 /// Serialises what an iterator yields, so that a large table is never copied.
 struct List<I>(I);
@@ -30,9 +32,10 @@ fn begin<S: Serializer>(
     initial: State,
 ) -> Result<S::SerializeMap, S::Error> {
     let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("format", &FORMAT)?;
+    map.serialize_entry("format", &alphabet.classes().map_or(PLAIN, |_| WITH_CLASSES))?;
     map.serialize_entry("kind", &kind)?;
     map.serialize_entry("alphabet", &names(alphabet))?;
+    alphabet.classes().map(|classes| map.serialize_entry("classes", classes)).transpose()?;
     map.serialize_entry("initial", &initial)?;
     Ok(map)
 }
@@ -121,11 +124,17 @@ enum FileKind {
 /// The fields that every kind has.
 #[derive(Deserialize)]
 struct Head {
+    format: u32,
     kind: FileKind,
     alphabet: Vec<String>,
     #[serde(default)]
     output_alphabet: Vec<String>,
     initial: State,
+}
+
+#[derive(Deserialize)]
+struct Grouped {
+    classes: Classes,
 }
 
 #[derive(Deserialize)]
@@ -186,8 +195,17 @@ pub(super) fn parse(text: &str) -> Result<Model> {
         automaton: &'a serde_json::value::RawValue,
     }
     let text = serde_json::from_str::<Outcome>(text).map_or(text, |outcome| outcome.automaton.get());
-    let head: Head = files::parse_versioned(text, "model", FORMAT)?;
-    let (inputs, outputs, initial) = (alphabet(head.alphabet)?, alphabet(head.output_alphabet)?, head.initial);
+    let head = match files::parse_json::<Head>(text, "model") {
+        Ok(head) if head.format == PLAIN => head,
+        Err(error) if files::parse_versioned::<IgnoredAny>(text, "model", PLAIN).is_ok() => return Err(error),
+        _ => files::parse_versioned(text, "model", WITH_CLASSES)?,
+    };
+    let (mut inputs, outputs, initial) = (alphabet(head.alphabet)?, alphabet(head.output_alphabet)?, head.initial);
+    if head.format == WITH_CLASSES {
+        let grouped = inputs.with_classes(&files::parse_json::<Grouped>(text, "model")?.classes);
+        require(grouped.names().eq(inputs.names()), "the alphabet has a symbol that is in a class")?;
+        inputs = grouped;
+    }
     let model = match head.kind {
         FileKind::Dfa => automaton(text, Kind::Dfa, inputs, Alphabet::verdicts(), initial)?,
         FileKind::Moore => automaton(text, Kind::Moore, inputs, outputs, initial)?,

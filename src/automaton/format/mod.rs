@@ -141,13 +141,14 @@ impl Model {
     pub fn save_with(&self, path: impl AsRef<Path>, view: &View) -> Result<()> {
         let path = path.as_ref();
         let text = match ModelFormat::of(path)? {
+            ModelFormat::Dot if !view.alters_dot() => self.without_classes()?.to_dot(),
             ModelFormat::Json => self.to_json(),
             ModelFormat::Dot => self.to_dot_with(view),
             ModelFormat::Svg => self.to_svg_with(view)?,
             ModelFormat::Html => self.to_html(view)?,
             ModelFormat::Regex => self.to_regex()? + "\n",
             ModelFormat::Att => {
-                let (arcs, symbols) = att_writer::write(self);
+                let (arcs, symbols) = att_writer::write(self.without_classes()?.as_ref());
                 files::write_text(&symbol_table(path), &symbols)?;
                 arcs
             }
@@ -170,8 +171,8 @@ impl Model {
         serde_json::to_string(self).expect("plain data") + "\n"
     }
 
-    /// The model for Graphviz and AALpy.
+    /// The model for Graphviz and AALpy, with an edge for each member of a class.
     pub fn to_dot(&self) -> String {
-        dot_writer::write(self)
+        dot_writer::write(&self.spelt_out())
     }
 }

@@ -36,9 +36,9 @@ impl Model {
             let cause = format!("only a DFA or NFA has a regular expression, and this is {}", self.description());
             return Err(Error::Options(cause));
         }
-        let given = match self {
+        let given = match self.without_classes()?.as_ref() {
             Model::Nfa(nfa) => nfa.trimmed(),
-            _ => as_nfa(&self.deterministic()?.minimised()),
+            raw => as_nfa(&raw.deterministic()?.minimised()),
         };
         let given = separated(given)?;
         // A DFA, for the words or for their mirror images, gives an expression that matches in one way only.

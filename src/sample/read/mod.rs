@@ -4,6 +4,7 @@
 //! ambiguous is an error that names the option that settles it.
 
 mod abbadingo;
+mod classes;
 mod columns;
 mod events;
 mod grid;
@@ -23,7 +24,7 @@ use std::path::Path;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{ACCEPT, Alphabet, Kind, Pairs, REJECT, Sample, SampleBuilder};
+use super::{ACCEPT, Alphabet, Classes, Kind, Pairs, REJECT, Sample, SampleBuilder};
 use crate::{Error, Result, files, limits, setting};
 
 /// The shape of a sample file.
@@ -106,6 +107,8 @@ pub struct Reader {
     pub time_column: Option<String>,
     /// How a log's dates are written, if they can be read in two ways.
     pub date_order: Option<DateOrder>,
+    /// Groups of symbols that count as one each.
+    pub classes: Option<Classes>,
     /// A model's alphabet, which then decides how words are split.
     pub alphabet: Option<Alphabet>,
     /// A transducer's output alphabet, which then decides how translations are split.
@@ -189,10 +192,33 @@ impl Reader {
     pub fn parse_pairs(&self, text: &str, path: &Path) -> Result<Parsed<Pairs>> {
         let text = normalise(text);
         let pairs = check_size(&text).and_then(|()| table::read_pairs(&text, &files::extension(path), self));
-        in_file(
-            pairs.map(|pairs| Parsed { value: Pairs { file: Some(files::name(path)), ..pairs.value }, ..pairs }),
-            path,
-        )
+        let finish = |Parsed { value, mut warnings }| {
+            let mut pairs = Pairs { file: Some(files::name(path)), ..value };
+            if let Some(classes) = &self.classes {
+                warnings.extend(self.idle_members(classes, pairs.inputs()));
+                pairs = pairs.with_classes(classes);
+            }
+            Parsed { value: pairs, warnings }
+        };
+        in_file(pairs.map(finish), path)
+    }
+
+    /// A warning for each class that no word has, or that has several characters in a row for a member
+    /// where words are split into characters.
+    fn idle_members(&self, classes: &Classes, alphabet: &Alphabet) -> Vec<String> {
+        let is_long = |name: &str| name.chars().nth(1).is_some();
+        let is_text = !alphabet.names().any(is_long);
+        let warning = |(symbol, members): (&str, &[String])| {
+            let is_used = members.iter().map(String::as_str).chain([symbol]).any(|name| alphabet.index(name).is_some());
+            match members.iter().find(|member| is_text && is_long(member)) {
+                Some(long) => Some(format!(
+                    "no word has the symbol {} of the class {symbol}: put spaces between characters",
+                    quote(long)
+                )),
+                None => (!is_used).then(|| format!("no word has a symbol of the class {symbol}")),
+            }
+        };
+        classes.iter().filter(|_| self.alphabet.is_none()).filter_map(warning).take(10).collect()
     }
 
     /// Whether the text of a file is a table of translations, and not of labels.
@@ -295,7 +321,11 @@ impl<'a> Reading<'a> {
     }
 
     fn finish(mut self) -> Result<Parsed<Sample>> {
-        let sample = self.builder.build();
+        let mut sample = self.builder.build();
+        if let Some(classes) = &self.reader.classes {
+            self.warnings.extend(self.reader.idle_members(classes, sample.alphabet()));
+            sample = sample.with_classes(classes);
+        }
         let unlabelled = sample.words().filter(|word| word.observations().next().is_none()).count();
         if !self.reader.allow_unlabelled {
             if unlabelled == sample.len() {
@@ -360,7 +390,7 @@ fn normalise(text: &str) -> Cow<'_, str> {
 }
 
 /// A name that an escape may have hidden from [`normalise`].
-fn normalise_name(name: &str) -> String {
+pub(super) fn normalise_name(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Reader, quote};
-use crate::sample::{Alphabet, SampleBuilder, Symbol};
+use crate::sample::{Alphabet, Classes, SampleBuilder, Symbol};
 use crate::{Error, Result, limits, setting};
 
 /// A word as it is written, and its line.
@@ -32,7 +32,13 @@ impl Splitter {
             (Some("\\t"), _) => Cut::At("\t".into()),
             (Some(separator), _) => Cut::At(separator.into()),
             (None, Some(alphabet)) => fitting(words.clone(), alphabet),
-            (None, None) => plain(words.clone().filter(|word| !matches!(word.0, "λ" | "ε")))?,
+            (None, None) => {
+                let words = words.clone().filter(|word| !matches!(word.0, "λ" | "ε"));
+                match reader.classes.as_ref().filter(|classes| classes.are_characters()) {
+                    Some(classes) => text(words, classes)?,
+                    None => plain(words)?,
+                }
+            }
         };
         cut.check_size(words.clone())?;
         let is_symbol = |mark: &str| {
@@ -137,11 +143,25 @@ fn fitting<'a>(words: impl Iterator<Item = Written<'a>> + Clone, alphabet: &Alph
     };
     let spaced = alphabet.index(" ").is_none() && words.clone().any(|(word, _)| has_space(word));
     let mut cuts = vec![Cut::Characters, Cut::WhiteSpace];
-    if spaced || alphabet.names().any(|name| name.chars().count() > 1) {
+    if spaced || alphabet.raw_names().any(|name| name.chars().count() > 1) {
         cuts.reverse();
     }
     cuts.extend([";", ",", "|"].map(|separator| Cut::At(separator.into())));
     cuts.into_iter().rev().max_by_key(known).expect("some cuts")
+}
+
+/// Classes of characters are meant for text, whose marks are symbols. Only its spaces can be in doubt.
+fn text<'a>(words: impl Iterator<Item = Written<'a>> + Clone, classes: &Classes) -> Result<Cut> {
+    let is_symbol = |token: &str| token.chars().nth(1).is_none() || classes.members(token).is_some();
+    match words.clone().find(|word| has_space(word.0)).filter(|_| classes.class_of(" ").is_none()) {
+        None => Ok(Cut::Characters),
+        Some(_) if words.flat_map(|word| word.0.split_whitespace()).all(is_symbol) => Ok(Cut::WhiteSpace),
+        Some((word, line)) => {
+            let [characters, tokens] = ["", " "].map(|text| setting("separator").text(text));
+            let remedy = format!("use {characters} if that is a symbol, or {tokens} if it stands between symbols");
+            Err(Error::Input { file: None, line, cause: format!("the word {} has a space: {remedy}", quote(word)) })
+        }
+    }
 }
 
 /// Tokens or characters, unless the words leave that in doubt.

@@ -371,8 +371,10 @@ pub(super) fn read_pairs(text: &str, extension: &str, reader: &Reader) -> Result
     let mut warnings: Vec<_> = grid.hollow_line.map(hollow).into_iter().collect();
     let entries = entries(&grid, header, reader, false, &mut warnings)?;
     let inputs = Splitter::decide(entries.words(), reader)?;
-    let outputs =
-        Splitter::decide(entries.answers(), &Reader { alphabet: reader.output_alphabet.clone(), ..reader.clone() })?;
+    let outputs = Splitter::decide(
+        entries.answers(),
+        &Reader { alphabet: reader.output_alphabet.clone(), classes: None, ..reader.clone() },
+    )?;
     let mut pairs = Pairs::default();
     for Entry { line, word, answer } in entries {
         let (mut input, mut output) = (Vec::new(), Vec::new());
@@ -394,4 +396,14 @@ pub(super) fn read_pairs(text: &str, extension: &str, reader: &Reader) -> Result
         return Err(Error::input("the file has no pairs"));
     }
     Ok(Parsed { value: pairs.sorted(), warnings })
+}
+
+impl Reader {
+    /// In CSV text with a header, the positions of the columns of words, of events, and of labels or outputs.
+    pub fn columns_of(&self, csv: &str) -> Option<[Option<usize>; 3]> {
+        let grid = Grid::parse(csv, "csv", self, self.kind() == Kind::Dfa).ok()?;
+        let (position, columns) = grid.header(self)?;
+        let columns = as_log(&grid, position, columns, self).ok()?.unwrap_or(columns);
+        Some([columns.word, columns.symbol, columns.answer()])
+    }
 }

@@ -83,6 +83,7 @@ impl Figure {
         if bundles.iter().flatten().any(|step| step.1) {
             notes.push("Dashed or in brackets: a guess.".into());
         }
+        notes.extend(labels.classes());
         notes.extend(labels.key());
         Figure { nodes: shown.iter().map(node).collect(), initial: position(diagram.initial), links, is_tree, notes }
     }
@@ -112,6 +113,7 @@ pub(super) fn sinks(diagram: &Diagram) -> Vec<bool> {
 
 /// For each arrow, how many words take it on the way to a label. In an NFA a word takes all that it can.
 pub(super) fn support(diagram: &Diagram, sample: &Sample) -> Vec<usize> {
+    let sample = sample.for_model(diagram.inputs);
     let (arrows, symbols) = (&diagram.arrows, diagram.inputs.positions_of(sample.alphabet()));
     let rows: Vec<_> = (0..=diagram.states.len())
         .map(|state| arrows.partition_point(|arrow| (arrow.source as usize) < state))

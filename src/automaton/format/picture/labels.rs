@@ -40,6 +40,18 @@ impl<'a> Labels<'a> {
         Labels { diagram, key: (long.take(SPELT_OUT + 1).count() > SPELT_OUT).then(IndexSet::new) }
     }
 
+    /// What each class stands for, unless its name says so.
+    pub fn classes(&self) -> Vec<String> {
+        let classes = self.diagram.inputs.classes().into_iter().flat_map(|classes| classes.iter());
+        let note = |(symbol, members): (&str, &[String])| {
+            let list = list(members.iter().map(String::as_str));
+            let is_plain = symbol == format!("[{}]", list.concat());
+            let (more, shown) = (if list.len() > LINES { ", …" } else { "" }, &list[..list.len().min(LINES)]);
+            (!is_plain).then(|| format!("{} is {}{more}", printable(symbol), shown.join(", ")))
+        };
+        classes.filter(|class| self.diagram.inputs.index(class.0).is_some()).filter_map(note).collect()
+    }
+
     pub fn key(self) -> impl Iterator<Item = String> {
         (1..).zip(self.key.into_iter().flatten()).map(|(number, output)| format!("[{number}] {output}"))
     }
@@ -100,10 +112,11 @@ impl<'a> Labels<'a> {
     /// The inputs, which are sorted, or those that are not among them if that is much shorter.
     fn shortest_list(&self, inputs: &[Option<Symbol>]) -> Vec<String> {
         let (symbols, all) = (Vec::from_iter(inputs.iter().flatten().copied()), self.diagram.inputs.len());
-        let mut list = self.list(&symbols);
+        let listed = |symbols: &[Symbol]| list(self.diagram.inputs.spelt(symbols));
+        let mut list = listed(&symbols);
         if symbols.len() > 2 && 2 * symbols.len() > all {
             let absent = (0..all as Symbol).filter(|symbol| symbols.binary_search(symbol).is_err());
-            let mut rest = self.list(&Vec::from_iter(absent));
+            let mut rest = listed(&Vec::from_iter(absent));
             match rest.first_mut() {
                 Some(first) => first.insert_str(0, "all but "),
                 None => rest.push("all".into()),
@@ -115,22 +128,22 @@ impl<'a> Labels<'a> {
         list.extend(inputs.contains(&None).then(|| "λ".into()));
         list
     }
+}
 
-    /// The names, with three or more numbers or letters in a row as a range.
-    fn list(&self, symbols: &[Symbol]) -> Vec<String> {
-        let rank = |name: &str| match (name.parse::<u32>(), name.parse::<char>()) {
-            (Ok(number), _) if number.to_string() == name => (0, u64::from(number)),
-            (_, Ok(letter)) if letter.is_alphabetic() => (1, letter as u64),
-            _ => (2, 0),
-        };
-        let mut names: Vec<_> = self.diagram.inputs.spelt(symbols).map(|name| (rank(name), name)).collect();
-        names.sort_by_key(|name| name.0);
-        let pieces = |run: &[(_, &str)]| match run {
-            [first, _, .., last] => vec![format!("{}-{}", printable(first.1), printable(last.1))],
-            _ => run.iter().map(|name| input_name(name.1)).collect(),
-        };
-        names.chunk_by(|a, b| (a.0.0, a.0.1 + 1) == b.0).flat_map(pieces).collect()
-    }
+/// The names, with three or more numbers or letters in a row as a range.
+fn list<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let rank = |name: &str| match (name.parse::<u32>(), name.parse::<char>()) {
+        (Ok(number), _) if number.to_string() == name => (0, u64::from(number)),
+        (_, Ok(letter)) if letter.is_alphabetic() => (1, letter as u64),
+        _ => (2, 0),
+    };
+    let mut names: Vec<_> = names.map(|name| (rank(name), name)).collect();
+    names.sort_by_key(|name| name.0);
+    let pieces = |run: &[(_, &str)]| match run {
+        [first, _, .., last] => vec![format!("{}-{}", printable(first.1), printable(last.1))],
+        _ => run.iter().map(|name| input_name(name.1)).collect(),
+    };
+    names.chunk_by(|a, b| (a.0.0, a.0.1 + 1) == b.0).flat_map(pieces).collect()
 }
 
 fn columns(list: &[String]) -> usize {

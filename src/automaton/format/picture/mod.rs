@@ -38,6 +38,13 @@ pub struct View<'a> {
     pub group: bool,
 }
 
+impl View<'_> {
+    /// Whether DOT is to be only a picture.
+    pub(super) fn alters_dot(&self) -> bool {
+        self.group || self.hide_sink || self.hide_loops
+    }
+}
+
 impl Model {
     /// A picture of the model. One past 1,000 states or 2,000 arrows is an error.
     pub fn to_svg(&self) -> Result<String> {
@@ -51,7 +58,7 @@ impl Model {
 
     /// [`Model::to_dot`], or a picture for Graphviz if `view` groups or hides anything.
     pub fn to_dot_with(&self, view: &View) -> String {
-        match view.group || view.hide_sink || view.hide_loops {
+        match view.alters_dot() {
             true => dot::write(&Figure::of(&Diagram::of(self), view)),
             false => self.to_dot(),
         }

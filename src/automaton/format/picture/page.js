@@ -5,8 +5,10 @@ const model = JSON.parse(byId("model").textContent);
 const canvas = byId("canvas");
 const isAcceptor = model.kind === "dfa" || model.kind === "nfa";
 const hasStepOutputs = model.kind === "mealy" || model.kind === "transducer";
-const isText = model.inputs.every((name) => [...name].length === 1);
-const symbols = new Set(model.inputs);
+const classes = new Map(Object.entries(model.classes ?? {}));
+/** The symbols of raw text, each with the input that it counts as. */
+const symbols = new Map(model.inputs.flatMap((input) => (classes.get(input) ?? [input]).map((name) => [name, input])));
+const isText = [...symbols.keys()].every((name) => [...name].length === 1);
 const MOST_ROWS = 300;
 
 // The model. An input of null is a λ-edge, and an output of null is unknown.
@@ -57,8 +59,9 @@ function run(word) {
   let stuck;
   for (const symbol of word) {
     const next = new Map();
+    const input = symbols.get(symbol) ?? symbol;
     for (const [state, before] of reached) {
-      for (const step of states[state].out) if (step.input === symbol) next.set(step.target, { step, before });
+      for (const step of states[state].out) if (step.input === input) next.set(step.target, { step, before });
     }
     if (next.size === 0) {
       stuck = symbol;
@@ -85,14 +88,15 @@ function split(text) {
   const word = [];
   while (text) {
     const fits = (name) => name && text.startsWith(name) && /^([\s,;]|$)/.test(text.slice(name.length));
-    const name = model.inputs.filter(fits).sort((a, b) => b.length - a.length)[0] ?? text.match(/^[^\s,;]*/)[0];
+    const longest = [...symbols.keys()].filter(fits).sort((a, b) => b.length - a.length)[0];
+    const name = longest ?? text.match(/^[^\s,;]*/)[0];
     if (name) word.push(name);
     text = text.slice(name.length + 1);
   }
   return word;
 }
 
-const spelt = (word) => word.join(isText ? "" : " ");
+const spelt = (word) => word.map((name) => classes.get(name)?.[0] ?? name).join(isText ? "" : " ");
 const visible = (name) => (name.trim() === name && name ? name : JSON.stringify(name));
 const inputOf = (step) => (step.input === null ? "λ" : visible(step.input));
 const outputOf = (holder) => (holder.output === null ? "?" : holder.output || "λ");
@@ -293,7 +297,8 @@ function choose(state) {
 function trace(word, text = spelt(word)) {
   const path = run(word);
   const { steps, end, stuck } = path;
-  const cause = symbols.has(stuck) ? `state ${end} has no transition on` : "the model does not know the symbol";
+  const isKnown = symbols.has(stuck) || classes.has(stuck);
+  const cause = isKnown ? `state ${end} has no transition on` : "the model does not know the symbol";
   const ending = stuck === undefined ? `, in state ${end}` : `: ${cause} ${visible(stuck)}`;
   if (byId("word").value !== text) byId("word").value = text;
   byId("state").value = "";

@@ -49,6 +49,7 @@ pub(super) fn write(model: &Model, view: &View) -> Result<String> {
     let data = json!({
         "kind": diagram.shape,
         "inputs": diagram.inputs.names().collect::<Vec<_>>(),
+        "classes": diagram.inputs.classes(),
         "outputs": outputs,
         "initial": diagram.initial,
         "states": states,
@@ -69,7 +70,7 @@ pub(super) fn write(model: &Model, view: &View) -> Result<String> {
 }
 
 fn evidence(model: &Model, sample: &Sample) -> Value {
-    let mistakes = model.mistakes(sample);
+    let (mistakes, sample) = (model.mistakes(sample), sample.raw());
     let describe = |mistake: &Mistake| {
         let word: Vec<_> = sample.alphabet().spelt(&sample.word(mistake.word).symbols[..mistake.length]).collect();
         json!({"word": word, "label": sample.labels().name(mistake.expected), "line": sample.line(mistake.word)})
