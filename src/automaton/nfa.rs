@@ -100,7 +100,7 @@ impl Nfa {
     }
 
     /// The initial state, and those on the way from it to an accepting one.
-    pub(super) fn trimmed(&self) -> Nfa {
+    pub(crate) fn trimmed(&self) -> Nfa {
         let leads_on = self.reversed().reached();
         let mut kept = self.reached();
         kept.retain(|state| *state == self.initial || leads_on.contains(state));

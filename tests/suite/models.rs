@@ -361,7 +361,7 @@ fn a_wrong_model_gets_its_cause() {
         format!(r#"{{"format": 1, "kind": "dfa", "alphabet": ["a"], "initial": 0, "accepting": [], {rest}}}"#)
     };
     let cases = [
-        (r#"{"format": 2}"#.to_owned(), "format 2"),
+        (r#"{"format": 3}"#.to_owned(), "format 3"),
         (dfa(r#""transitions": [[1]]"#), "target"),
         (dfa(r#""transitions": [[0, 0]]"#), "one target a symbol"),
         (dfa(r#""transitions": []"#), "initial"),
