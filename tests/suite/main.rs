@@ -12,6 +12,7 @@ mod generating;
 mod learners;
 mod likely;
 mod models;
+mod nfas;
 mod reading;
 mod suggesting;
 mod support;
