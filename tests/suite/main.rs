@@ -4,6 +4,7 @@ mod brute_force;
 mod certificates;
 mod classes;
 mod command;
+mod decompositions;
 mod docs;
 mod encodings;
 mod engines;
