@@ -14,6 +14,7 @@ mod learners;
 mod likely;
 mod models;
 mod nfas;
+mod problems;
 mod reading;
 mod suggesting;
 mod support;
