@@ -1,12 +1,14 @@
 """Times each command and library call on a tiny, a usual and a ten-times-usual input.
 
-Run it with a Python that has mindfa installed. It builds the Rust side, and prints a Markdown table of
+Run it with a Python that has mindfa, pandas and scikit-learn. It builds the Rust side, and prints a Markdown table of
 milliseconds with peak megabytes. It needs GNU time, and `cadical` to solve a formula for `decode`.
 """
 
 import argparse
+import functools
 import os
 import pathlib
+import random
 import subprocess
 import sys
 import tempfile
@@ -29,7 +31,7 @@ SAMPLES = {
     "wide.txt": "--states 3 --symbols 40 --seed 79 --walks --max-length 6",
 }
 
-LEARNERS = ("rpni", "edsm", "data-driven", "beam", "annealing", "mdl", "k-testable", "tabu", "ga", "ostia")
+LEARNERS = ("likely", "rpni", "edsm", "data-driven", "beam", "annealing", "mdl", "k-testable", "tabu", "ga", "ostia")
 COMMANDS = (
     "solve s.txt",
     "solve s.csv",
@@ -45,13 +47,22 @@ COMMANDS = (
     "solve s.txt --count --next-word",
     "solve s.txt --all --limit 100",
     "solve noisy.txt --max-errors 2",
+    "solve noisy.txt --tradeoff --max-states 3",
     "solve moore.csv --kind moore",
     "solve mealy.tsv --kind mealy",
     "solve s.txt -o best.json --certificate proof.json",
     "check s.txt best.json --certificate proof.json",
     *(f"learn s.txt --algorithm {name}" for name in LEARNERS),
+    "learn noisy.txt",
+    "learn mealy.tsv --kind mealy -o mealy.json",
+    "suggest s.txt",
+    "suggest mealy.tsv --kind mealy",
     "compare s.txt --html report.html",
+    "generate --states 4,8 --words WORDS --seed 1-5 -o grid/",
+    "compare grid --algorithms rpni,edsm --html grid.html",
+    "generate --stamina --states 50 --symbols 10 --words WORDS -o walks.txt --test test.txt",
     "run model.json words.txt",
+    "diff model.json best.json --sample s.txt",
     "encode s.txt --states 8 -o f.cnf",
     "encode s.txt --states 8 --encoding dag --symmetry bfs --stats",
     "decode f.cnf answer.txt",
@@ -61,18 +72,34 @@ COMMANDS = (
     "generate --model model.json --words WORDS -o new.txt --test test.txt",
     "convert s.txt -o copy.csv",
     "convert model.json -o model.svg",
+    "convert model.json --sample s.txt -o model.html",
+    "convert model.json -o model.regex",
 )
 
 # The calls of examples/timed_call.rs, and of `python_call`.
 SHARED_CALLS = ("read", "solve", "solve from strings", "solve again", "count", "verify", "learn", "compare", "encode")
 RUST_CALLS = (*SHARED_CALLS, "split", "run on each word")
-PYTHON_CALLS = (*SHARED_CALLS, "solve from lists", "run on each word")
+PYTHON_CALLS = (*SHARED_CALLS, "solve from lists", "run on each word", "predict", "read a frame", "fit", "tiny solves")
 
 
 def python_call(name: str) -> Callable[[], object]:
     sample, model = mindfa.read_sample("s.txt"), mindfa.Model.load("model.json")
     accepting, rejecting = ([word for word, label in sample if label == wanted] for wanted in (True, False))
     lists = [[list(map(int, word)) for word in words] for words in (accepting, rejecting)]
+    if name == "read a frame":
+        import pandas
+
+        events = [(number, symbol, label) for number, (word, label) in enumerate(sample) for symbol in word]
+        return functools.partial(mindfa.read_sample, pandas.DataFrame(events, columns=["id", "event", "label"]))
+    if name == "fit":
+        from mindfa.sklearn import AutomatonClassifier
+
+        return functools.partial(AutomatonClassifier().fit, *zip(*sample, strict=True))
+    if name == "tiny solves":
+        # As many samples as the sample has words, of up to 8 short words each.
+        dice, short = random.Random(1), [format(number, "b")[1:] for number in range(1, 32)]
+        tiny = [dice.sample(short, dice.randint(2, 8)) for _ in range(len(sample))]
+        return lambda: [mindfa.solve(accepting=words[::2], rejecting=words[1::2]) for words in tiny]
     solver = mindfa.Incremental()
     if name == "solve again":
         for word, label in sample:
@@ -90,6 +117,7 @@ def python_call(name: str) -> Callable[[], object]:
         "compare": lambda: mindfa.compare(sample),
         "encode": lambda: mindfa.encode(sample, states=8, path="g.cnf"),
         "run on each word": lambda: list(map(model, accepting + rejecting)),
+        "predict": lambda: model.predict(accepting + rejecting),
     }
     return calls[name]
 
@@ -99,8 +127,8 @@ def run(*arguments: str) -> tuple[str, float, float]:
     start = time.perf_counter()
     ran = subprocess.run(["time", "--format=%M", "--output=memory", *arguments], capture_output=True, text=True)
     milliseconds = 1000 * (time.perf_counter() - start)
-    # 4 is a proof that nothing fits, and 10 a solver's "satisfiable".
-    if ran.returncode not in (0, 4, 10):
+    # 4 is a proof that nothing fits, and 10 a solver's "satisfiable". Models that differ give 1.
+    if ran.returncode not in (0, 4, 10) and (ran.returncode != 1 or "diff" not in arguments or not ran.stdout):
         sys.exit(f"{' '.join(arguments)}: {ran.stderr}")
     return ran.stdout, milliseconds, int(pathlib.Path("memory").read_text().split()[-1]) / 1024
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
 from ._model import Model
 from ._names import Vocabulary, Word
-from ._sample import Path, Sample, take_sample
+from ._progress import Listener, Watch
+from ._sample import Path, Sample, Source, take_sample, warn
 
 
 @dataclass(frozen=True)
@@ -58,40 +59,65 @@ class Result:
     """With `tradeoff=True`, the fewest errors at each size from 1."""
     most_probable: int | None = None
     """With `tradeoff=True`, the size of the most probable automaton."""
+    parts: list[Model] | None = None
+    """With `parts=K`, the DFAs whose intersection fits. `states` is their total, and there is no `automaton`."""
+    front: list[list[Model]] | None = None
+    """With `front=True` too, one decomposition for each list of sizes that no other improves on in every part."""
 
 
 def result_of(solution: _native.Solution, sample: Sample, options: dict[str, Any]) -> Result:
     status, lower_bound, seconds, found_by, notes = solution.fields()
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
-    result = Result(status, None, lower_bound, seconds, None, found_by, [], solution.certificate())
-    if errors := solution.errors():
-        result = replace(result, errors=errors[0], errors_lower_bound=errors[1], errors_proved=errors[0] == errors[1])
-    if (native := solution.automaton()) is not None:
-        model = Model(native, sample._vocabulary)
-        mislabelled = model.mistakes(sample) if result.errors or options.get("max_errors") else []
-        result = replace(result, states=model.states, automaton=model, mislabelled=mislabelled)
-    if near_miss := solution.near_miss():
-        result = replace(result, near_miss=NearMiss(*near_miss))
+    warn(notes, stacklevel=4)
+    errors, fewest = solution.errors() or (None, None)
+    native, near_miss = solution.automaton(), solution.near_miss()
+    model = None if native is None else Model(native, sample._vocabulary)
+    parts, front = None, None
+    if "parts" in options and (found := solution.parts()):
+        parts = [Model(part, sample._vocabulary) for part in found]
+        if listed := solution.front():
+            front = [[Model(part, sample._vocabulary) for part in parts] for parts in listed[0]]
+        if options.get("front") and not (listed and listed[1]):
+            warnings.warn("the front is not complete: the search ended early", stacklevel=3)
+    fits, most_probable = None, None
     if tradeoff := solution.tradeoff():
         fits = [
             Fit(states, wrong, wrong == bound, bound, Model(best, sample._vocabulary))
             for states, wrong, bound, best in tradeoff[0]
         ]
-        result = replace(result, tradeoff=fits, most_probable=tradeoff[1])
-    return result
+        most_probable = tradeoff[1]
+    return Result(
+        status=status,
+        states=solution.states(),
+        lower_bound=lower_bound,
+        seconds=seconds,
+        automaton=model,
+        found_by=found_by,
+        mislabelled=model.mistakes(sample) if model and (errors or options.get("max_errors")) else [],
+        certificate=solution.certificate(),
+        errors=errors,
+        errors_lower_bound=fewest,
+        errors_proved=None if errors is None else errors == fewest,
+        near_miss=NearMiss(*near_miss) if near_miss else None,
+        tradeoff=fits,
+        most_probable=most_probable,
+        parts=parts,
+        front=front,
+    )
 
 
-def solve(sample: Sample | Path | None = None, **options: Any) -> Result:
+def solve(sample: Source | None = None, *, progress: Listener = None, **options: Any) -> Result:
     """Find a smallest automaton that agrees with a sample, and prove it smallest.
 
-    Give a `Sample`, a file, or the keywords of `Sample`, such as `accepting` and `rejecting`. The other
+    Give a `Sample`, a file, a data frame, or the keywords of `Sample`, such as `accepting` and `rejecting`.
+    `progress` is a bool, or a function of a `Progress`; by default it is shown in a notebook. The other
     keywords are the options of `mindfa solve`: `timeout`, `threads`, `seed`, `engine`, `heuristics`,
     `min_states`, `max_states`, `max_errors`, `tradeoff`, `certificate`, `encoding`, `symmetry`, `backend`,
-    `solver_command`, `restart_solver` and `memory_limit`.
+    `solver_command`, `restart_solver`, `memory_limit`, `kind="nfa"`, `parts` and `front`.
     """
     sample = take_sample(sample, options)
-    return result_of(_native.solve(sample._native, options), sample, options)
+    with Watch(progress) as watch:
+        solution = _native.solve(sample._native, options, watch)
+    return result_of(solution, sample, options)
 
 
 def _ask(
@@ -99,10 +125,10 @@ def _ask(
 ) -> tuple[list[_native.Model] | None, str | None, list[str] | None]:
     # Skipped sizes are not proved, and the minima are known only once the smaller sizes are.
     smallest = options.pop("min_states", 1)
-    solution = _native.solve(sample._native, options)
+    with Watch(options.pop("progress", None)) as watch:
+        solution = _native.solve(sample._native, options, watch)
     status, lower_bound, _, _, notes = solution.fields()
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+    warn(notes, stacklevel=4)
     if status == "infeasible":
         return None, None, None
     if status == "optimal":
@@ -114,7 +140,7 @@ def _ask(
     raise TimeoutError("the search ended before the minimum automata were known")
 
 
-def minima(sample: Sample | Path | None = None, *, limit: int | None = 100_000, **options: Any) -> list[Model]:
+def minima(sample: Source | None = None, *, limit: int | None = 100_000, **options: Any) -> list[Model]:
     """Every minimum complete automaton once up to isomorphism, or the first `limit`, with a warning."""
     sample = take_sample(sample, options)
     found = _ask("list", sample, options, None if limit is None else limit + 1)[0] or []
@@ -123,24 +149,24 @@ def minima(sample: Sample | Path | None = None, *, limit: int | None = 100_000, 
     return [Model(native, sample._vocabulary) for native in found[:limit]]
 
 
-def count_minima(sample: Sample | Path | None = None, **options: Any) -> int:
+def count_minima(sample: Source | None = None, **options: Any) -> int:
     """How many minimum complete automata there are, up to isomorphism."""
     return int(_ask("count", take_sample(sample, options), options)[1] or "0", 16)
 
 
-def next_word(sample: Sample | Path | None = None, **options: Any) -> Any:
+def next_word(sample: Source | None = None, **options: Any) -> Any:
     """A short word that two minimum automata label differently, or `None` if the minimum is unique."""
     sample = take_sample(sample, options)
     word = _ask("word", sample, options)[2]
     return None if word is None else sample._vocabulary.word(word)
 
 
-def verify(sample: Sample | Path, certificate: str, *, max_errors: int | str = 0) -> int:
+def verify(sample: Source, certificate: str, *, max_errors: int | str = 0) -> int:
     """Check a certificate, and return the lower bound that it proves for automata with up to `max_errors` errors."""
     return _native.verify(take_sample(sample, {})._native, certificate, max_errors)
 
 
-def encode(sample: Sample | Path | None = None, *, states: int, path: Path | None = None, **options: Any) -> str | None:
+def encode(sample: Source | None = None, *, states: int, path: Path | None = None, **options: Any) -> str | None:
     """DIMACS that is satisfiable exactly when `states` states are enough: returned, or written to `path`.
 
     The options are `encoding`, `symmetry` and `max_errors`.

@@ -1,18 +1,16 @@
-"""The heuristics, alone and beside the optimum."""
+"""The learners that prove nothing, and what to ask next."""
 
 from __future__ import annotations
 
-import json
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
-from ._exact import Result, result_of
 from ._model import Model
 from ._names import Vocabulary, Word, check_words, rows
-from ._sample import Path, Sample, take_sample
+from ._progress import Listener, Watch
+from ._sample import Source, take_sample
 
 
 @dataclass(frozen=True)
@@ -33,36 +31,47 @@ class Learned:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """The learners beside the optimum. It prints as a table."""
+class Suggestions:
+    """Words to label or try next, and the model that they test: the fields of `mindfa suggest --json`."""
 
-    optimum: Result
-    learners: list[dict[str, Any]]
-    """One row a learner, as in `mindfa compare --json`."""
-    csv: str = field(repr=False)
-    html: str = field(repr=False)
-    _table: str = field(repr=False)
+    words: list[Any]
+    states: int
+    unconfirmed: int
+    """The model's transitions that could have another target or output, for all that the sample shows."""
+    automaton: Model
 
-    def __str__(self) -> str:
-        return self._table
+
+def suggest(sample: Source | None = None, *, progress: Listener = None, **options: Any) -> Suggestions:
+    """The words whose answers would teach the most. It needs no proof.
+
+    The sample and `progress` are given as for `solve`. The other keywords are `words`, which is how many, `noise`,
+    `timeout`, `threads`, `seed` and `memory_limit`.
+    """
+    sample = take_sample(sample, options)
+    with Watch(progress) as watch:
+        words, unconfirmed, native = _native.suggest(sample._native, options, watch)
+    vocabulary = sample._vocabulary
+    return Suggestions(list(map(vocabulary.word, words)), native.states(), unconfirmed, Model(native, vocabulary))
 
 
 def learn(
-    sample: Sample | Path | None = None,
+    sample: Source | None = None,
     algorithm: str | None = None,
     *,
     pairs: Mapping[Any, Word] | Iterable[tuple[Word, Word]] | None = None,
+    progress: Listener = None,
     **options: Any,
 ) -> Learned:
     """Learn a model with one heuristic: "likely" by default, or "ostia" from `pairs` of words and translations.
 
-    The sample is given as for `solve`. The other keywords are `timeout`, `threads`, `seed`,
+    The sample and `progress` are given as for `solve`. The other keywords are `timeout`, `threads`, `seed`,
     `memory_limit`, and the parameters of `mindfa learn`, such as `noise` and `k`.
     """
     if pairs is None:
         sample, algorithm = take_sample(sample, options), algorithm or "likely"
         vocabulary = sample._vocabulary
-        (errors, seconds, native), diagnosis = _native.learn(sample._native, algorithm, options)
+        with Watch(progress) as watch:
+            (errors, seconds, native), diagnosis = _native.learn(sample._native, algorithm, options, watch)
         if diagnosis is not None:
             data_model, noise, accuracy, words = diagnosis
             model, mislabelled = Model(native, vocabulary), list(map(vocabulary.word, words))
@@ -75,26 +84,8 @@ def learn(
         vocabulary.has_strings = any(isinstance(word, str) for word, _ in examples)
         inputs, outputs = vocabulary.inputs.__getitem__, vocabulary.outputs.__getitem__
         named = [(list(map(inputs, word)), list(map(outputs, output))) for word, output in examples]
-        errors, seconds, native = _native.learn_pairs(named, options)
+        classes = vocabulary.named_classes(options.pop("classes", None))
+        errors, seconds, native = _native.learn_pairs(named, classes, options)
     else:
         raise TypeError("pairs are for ostia alone, which takes no other sample")
     return Learned(algorithm, native.states(), errors, seconds, Model(native, vocabulary))
-
-
-def compare(
-    sample: Sample | Path | None = None,
-    *,
-    test: Sample | Path | None = None,
-    algorithms: Iterable[str] = (),
-    **options: Any,
-) -> Comparison:
-    """Run the exact search and the learners, by default all that suit. `timeout` applies to each."""
-    sample = take_sample(sample, options)
-    if test is not None and not isinstance(test, Sample):
-        test = take_sample(test, {"kind": sample.kind})
-    if test is not None and (strangers := set(test.alphabet).difference(sample.alphabet)):
-        example = min(strangers, key=repr)
-        warnings.warn(f"the test words have the symbol {example!r}, which no model can know", stacklevel=2)
-    held_out = None if test is None else test._in_terms_of(sample._vocabulary)
-    solution, (learners, table, csv, html) = _native.compare(sample._native, held_out, algorithms, options)
-    return Comparison(result_of(solution, sample, {}), json.loads(learners), csv, html, table)

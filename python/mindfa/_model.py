@@ -11,7 +11,7 @@ from typing import Any
 
 from . import _native
 from ._names import Names, Vocabulary, Word, check_words, is_frame
-from ._sample import Path, Sample
+from ._sample import Frame, Path, Sample, read_sample
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,7 @@ class Model:
     def __init__(self, native: _native.Model, vocabulary: Vocabulary | None = None) -> None:
         self._native = native
         if vocabulary is None:
-            names = self._file["alphabet"]
-            vocabulary = Vocabulary(Names.plain(names), Names.plain(self._file.get("output_alphabet", ())))
-            vocabulary.textual = all(len(name) == 1 for name in names)
+            vocabulary = Vocabulary.plain(native.raw_names(), self._file.get("output_alphabet", ()))
         self._vocabulary = vocabulary
 
     @classmethod
@@ -98,7 +96,7 @@ class Model:
 
     @property
     def alphabet(self) -> list[Any]:
-        """The input symbols."""
+        """The input symbols. A class of them is one, named in brackets."""
         return list(map(self._vocabulary.inputs.symbol, self._file["alphabet"]))
 
     @property
@@ -131,14 +129,46 @@ class Model:
         """Whether an acceptor accepts; a Moore machine's label; a Mealy machine's or transducer's outputs."""
         symbols = self._symbols(word)
         self._warn_of_strangers(symbols)
-        return self._answer([self._names.get(symbol, self._stranger) for symbol in symbols])
+        return self._answer(self._spelt(symbols))
+
+    def predict(self, words: Iterable[Word] | Sample | Frame) -> list[Any]:
+        """What calling it gives for each word: of a collection, a column, a `Sample`, or a frame of words or events."""
+        if isinstance(words, str):
+            raise TypeError("predict takes a collection of words: call the model on a single one")
+        batch: Any = words
+        if is_frame(batch) and len(batch.columns) == 1:
+            batch = batch[batch.columns[0]]
+        elif is_frame(batch):
+            batch = read_sample(
+                batch, allow_unlabelled=True, kind=self.kind if self.kind in ("moore", "mealy") else "dfa"
+            )
+        others: dict[Hashable, None] = {}
+
+        def spell(word: Word) -> list[str]:
+            symbols = self._symbols(word)
+            others.update(dict.fromkeys(symbols))
+            return self._spelt(symbols)
+
+        plain = self._vocabulary.has_strings or self._has_only_letters
+        letters = "".join(name for symbol, name in self._names.items() if plain and symbol == name and len(name) == 1)
+        if isinstance(batch, Sample):
+            others = dict.fromkeys(batch.alphabet)
+            answers = self._native.answers_to(batch._in_terms_of(self._vocabulary))
+        else:
+            batch = batch.tolist() if hasattr(batch, "tolist") else batch
+            answers = self._native.answers(batch, letters, self._names, spell)
+        self._warn_of_strangers(others)
+        return answers if self.kind in ("dfa", "nfa") else list(map(self._decoded, answers))
+
+    def _spelt(self, symbols: list[Hashable]) -> list[str]:
+        return [self._names.get(symbol, self._stranger) for symbol in symbols]
 
     def _answer(self, names: list[str]) -> Any:
-        answer = self._native.answer(names)
-        if answer is None:
-            return None
-        if self.kind in ("dfa", "nfa"):
-            return answer == ["accept"]
+        return self._decoded(self._native.answer(names))
+
+    def _decoded(self, answer: bool | list[str | None] | None) -> Any:
+        if not isinstance(answer, list):
+            return answer
         outputs = tuple(map(self._vocabulary.outputs.symbol, answer))
         if self.kind == "moore":
             return outputs[0]
@@ -159,7 +189,7 @@ class Model:
             not isinstance(each, Hashable) or is_column and each not in known and self._is_word(each)
             for each in symbols
         ):
-            raise TypeError("a model takes one word, and these are several: use [model(word) for word in words]")
+            raise TypeError("a model takes one word, and these are several: use model.predict(words)")
         return symbols
 
     def _is_word(self, value: object) -> bool:
@@ -178,7 +208,7 @@ class Model:
 
     @cached_property
     def _names(self) -> dict[Hashable, str]:
-        return dict(zip(self.alphabet, self._file["alphabet"], strict=True))
+        return {self._vocabulary.inputs.symbol(name): name for name in self._native.raw_names()}
 
     @cached_property
     def _has_only_letters(self) -> bool:
@@ -187,7 +217,7 @@ class Model:
     @cached_property
     def _stranger(self) -> str:
         """A name that is in no alphabet of the model, being longer than any."""
-        return "?" * (1 + max(map(len, self._file["alphabet"]), default=0))
+        return "?" * (1 + max(map(len, [*self._file["alphabet"], *self._names.values()]), default=0))
 
     def mistakes(self, sample: Sample) -> list[Any]:
         """The words of a sample that it mislabels."""
@@ -258,7 +288,7 @@ class Model:
                 if number is not None or output is not None:
                     edges.append((alphabet[column], output, number))
             parts.append((None if is_mealy else labels[state], tuple(edges)))
-        return self.kind, *parts
+        return self.kind, json.dumps(self._file.get("classes"), sort_keys=True), *parts
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.to_json(), self._vocabulary)
@@ -293,7 +323,9 @@ class Model:
         return self._native.to_regex()
 
     def _completed(self) -> tuple[Model, list[dict[Any, Any]]]:
-        """An equivalent model with every transition, and its targets by state and symbol."""
+        """An equivalent model with every transition and no classes, and its targets by state and symbol."""
+        if "classes" in self._file:
+            return Model(self._native.without_classes(), self._vocabulary)._completed()
         is_complete = "transitions" in self._file and all(None not in row for row in self.transitions)
         model = self if is_complete else self.minimised()
         return model, [dict(zip(model.alphabet, row, strict=True)) for row in model.transitions]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Number
 from typing import Any
 
@@ -26,13 +26,15 @@ def is_frame(value: object) -> bool:
 
 def rows(pairs: Any, name: str) -> list[tuple[Any, Any]]:
     """Each word with its value: from pairs, a mapping, a pandas Series indexed by word, or a frame of two columns."""
+    if isinstance(pairs, tuple) and not pairs:
+        return []
     if is_frame(pairs):
         pairs = pairs.to_numpy(dtype=object) if hasattr(pairs, "itertuples") else [()]
     elif isinstance(pairs, Mapping) or hasattr(pairs, "items") and not isinstance(next(iter(pairs.keys()), 0), Number):
         pairs = pairs.items()
     found = []
     for pair in pairs:
-        if isinstance(pair, str) or not isinstance(pair, Iterable) or len(pair := tuple(pair)) != 2:
+        if isinstance(pair, str) or not hasattr(pair, "__iter__") or len(pair := tuple(pair)) != 2:
             raise TypeError(f"{name} pairs each word with a value: give a dict, or zip(words, values)")
         found.append(pair)
     return found
@@ -41,6 +43,8 @@ def rows(pairs: Any, name: str) -> list[tuple[Any, Any]]:
 def check_words(types: Iterable[type]) -> None:
     """Refuse what is left of a word once a table's reader has taken it for a number or a blank."""
     for each in types:
+        if each in (str, list, tuple):
+            continue
         if not issubclass(each, Iterable) and not hasattr(each, "__getitem__") or issubclass(each, Number):
             raise TypeError(
                 f"a word is a string or a sequence of symbols, not {each.__name__}: "
@@ -53,7 +57,7 @@ class Names(dict[Hashable, str]):
 
     def __init__(self, known: Iterable[tuple[Hashable, str]] = ()) -> None:
         super().__init__(known)
-        self.symbols: dict[str, Hashable] = {name: symbol for symbol, name in self.items()}
+        self.symbols: dict[str, Hashable] = {name: symbol for symbol, name in self.items()} if self else {}
 
     @classmethod
     def plain(cls, names: Iterable[str]) -> Names:
@@ -72,6 +76,13 @@ class Names(dict[Hashable, str]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Names, (list(self.items()),)
+
+    def agrees_with(self, other: Names, names: Iterable[str]) -> bool:
+        """Whether `other` would give the symbols of these names the same ones."""
+        return all(
+            other[symbol] == name if (symbol := self.symbol(name)) in other else name not in other.symbols
+            for name in names
+        )
 
     def symbol(self, name: str | None) -> Any:
         """The symbol of that name. A name from a file stands for itself."""
@@ -95,8 +106,19 @@ class Vocabulary:
         self.textual = textual
         self.textual_outputs = False
 
+    @classmethod
+    def plain(cls, inputs: Collection[str], outputs: Iterable[str] = ()) -> Vocabulary:
+        """For symbols and outputs that are their own names, as in a file."""
+        return cls(Names.plain(inputs), Names.plain(outputs), all(len(name) == 1 for name in inputs))
+
     def word(self, names: Iterable[str]) -> Any:
         return self.inputs.word(names, self.textual)
+
+    def named_classes(self, classes: Any) -> Any:
+        """A dict of classes with names for its symbols. Classes that are given in another way stay as they are."""
+        if not isinstance(classes, Mapping):
+            return classes
+        return {name: [self.inputs[symbol] for symbol in group] for name, group in classes.items()}
 
     def label(self, kind: str, label: Hashable) -> str | None:
         """The name of a label; `None` and NaN are unknown."""

@@ -15,7 +15,7 @@ import distributed
 from . import _native
 from ._exact import Result, result_of
 from ._journal import Journal
-from ._sample import Path, Sample, take_sample
+from ._sample import Path, Sample, Source, take_sample
 
 __all__ = ["solve"]
 
@@ -27,7 +27,7 @@ _CUT_BY_CLIENT = 96
 
 
 def solve(
-    sample: Sample | Path | None = None,
+    sample: Source | None = None,
     client: distributed.Client | None = None,
     *,
     journal: Path | None = None,
@@ -35,13 +35,15 @@ def solve(
     cube_seconds: float = 60.0,
     timeout: float | None = None,
     max_errors: int | str = 0,
+    certificate: bool = False,
     **words: Any,
 ) -> Result:
     """Find and prove the minimum, with each size's refutation cut into cubes for the workers.
 
     A local search of `warm_up` seconds gives the first bounds. A cube that takes `cube_seconds` is
     cut again. Finished cubes go to the file `journal`, and a later call goes on from there. With no
-    client, a cluster is started on this machine's loopback address.
+    client, a cluster is started on this machine's loopback address. With `certificate`, each cube comes
+    back with a proof that is checked, and the result has the certificate of its bound.
     """
     start = time.monotonic()
     sample = take_sample(sample, words)
@@ -52,7 +54,7 @@ def solve(
     record = Journal(journal, _native.whole_cube(sample._native, 1, max_errors))
     deadline = None if timeout is None else start + timeout
     options = {"max_errors": max_errors, "timeout": warm_up if timeout is None else min(warm_up, timeout)}
-    planner = _native.Planner(sample._native, options)
+    planner = _native.Planner(sample._native, {**options, "certificate": certificate})
     best = result_of(planner.solution(), sample, options)
     with contextlib.ExitStack() as stack:
         while (whole := planner.next_cube(record.sizes)) and (deadline is None or time.monotonic() < deadline):

@@ -1,8 +1,12 @@
 //! Models.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
 use crate::sample::{Sample, kind};
 use crate::{Error, raise, to_json};
@@ -28,6 +32,17 @@ impl View {
     }
 }
 
+impl Model {
+    /// A bool from an acceptor, and else the names of the outputs.
+    fn reply<'py>(&self, py: Python<'py>, word: impl IntoIterator<Item: AsRef<str>>) -> PyResult<Bound<'py, PyAny>> {
+        match &self.0 {
+            mindfa::Model::Automaton(dfa) if dfa.kind() == mindfa::Kind::Dfa => dfa.accepts(word).into_bound_py_any(py),
+            mindfa::Model::Nfa(nfa) => nfa.accepts(word).into_bound_py_any(py),
+            model => model.answer(word).into_bound_py_any(py),
+        }
+    }
+}
+
 #[pymethods]
 impl Model {
     #[new]
@@ -46,6 +61,11 @@ impl Model {
 
     fn states(&self) -> usize {
         self.0.states()
+    }
+
+    /// The symbols that it knows, with the members of each class.
+    fn raw_names(&self) -> Vec<&str> {
+        self.0.alphabet().raw_names().collect()
     }
 
     fn to_json(&self) -> String {
@@ -86,14 +106,50 @@ impl Model {
         Some(sample.alphabet().spelt(sample.word(0).symbols).map(String::from).collect())
     }
 
-    /// The one label of an acceptor or Moore machine, or the outputs of the other kinds.
-    fn answer(&self, word: Vec<String>) -> Option<Vec<Option<&str>>> {
-        self.0.answer(&word)
+    fn answer<'py>(&self, py: Python<'py>, word: Vec<PyBackedStr>) -> PyResult<Bound<'py, PyAny>> {
+        self.reply(py, word)
+    }
+
+    /// The answer to each word. A string of `letters`, which are their own names, and a list or tuple of
+    /// symbols that have `names`, need no help from Python. `spell` gives the names in any other word.
+    fn answers<'py>(
+        &self,
+        words: &Bound<'py, PyAny>,
+        letters: &str,
+        names: &Bound<PyDict>,
+        spell: &Bound<PyAny>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (py, letters) = (words.py(), letters.chars().collect::<BTreeSet<_>>());
+        let name = |symbol: PyResult<Bound<PyAny>>| names.get_item(symbol.ok()?).ok()??.extract::<PyBackedStr>().ok();
+        let answer = |word: Bound<PyAny>| {
+            py.check_signals()?;
+            if let Ok(text) = word.cast::<PyString>().map(|text| text.to_str()) {
+                let text = text?;
+                if text.chars().all(|letter| letters.contains(&letter)) {
+                    return self.reply(py, text.split_inclusive(|_| true));
+                }
+            } else if (word.is_instance_of::<PyList>() || word.is_instance_of::<PyTuple>())
+                && let Some(spelt) = word.try_iter()?.map(name).collect::<Option<Vec<_>>>()
+            {
+                return self.reply(py, spelt);
+            }
+            self.answer(py, spell.call1((word,))?.extract()?)
+        };
+        words.try_iter()?.map(|word| answer(word?)).collect()
+    }
+
+    fn answers_to<'py>(&self, py: Python<'py>, sample: &Sample) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let raw = sample.0.raw();
+        raw.words().map(|word| self.reply(py, raw.alphabet().spelt(word.symbols))).collect()
     }
 
     /// The mislabelled prefixes of a sample.
     fn mistakes<'a>(&self, sample: &'a Sample) -> Vec<Vec<&'a str>> {
         sample.prefixes(&self.0.mistakes(&sample.0))
+    }
+
+    fn without_classes(&self) -> PyResult<Self> {
+        Ok(Model(self.0.without_classes().map_err(raise)?.into_owned()))
     }
 
     fn minimised(&self) -> PyResult<Self> {

@@ -2,14 +2,14 @@
 
 use mindfa::learners::{Fitness, ModelCost, Noise, Parameters};
 use mindfa::{
-    Algorithm, Backend, Choice, DateOrder, Effort, EncodeOptions, Encoding, Engine, ErrorBudget, Format, Kind,
-    MinusOne, Options, Reader, Symmetry,
+    Algorithm, Backend, Choice, Classes, DateOrder, Drawing, Effort, EncodeOptions, Encoding, Engine, ErrorBudget,
+    Experiment, Form, Format, Grid, Kind, MinusOne, Options, Reader, Suggester, Symmetry,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyMapping, PyString};
 
-use crate::{Error, to_json};
+use crate::{Error, raise, to_json};
 
 /// A setting as the library's messages name it here.
 pub fn wording(name: &str, value: Option<&str>) -> String {
@@ -64,6 +64,22 @@ impl Value for ErrorBudget {
     }
 }
 
+/// Names, a file, or each class's symbols by its name.
+impl Value for Classes {
+    fn of(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        let Ok(classes) = value.cast::<PyMapping>() else {
+            let wrong = |_| Error::new_err(format!("{name}= takes names, a file or a dict, not {value:?}"));
+            return Classes::load(value.extract::<std::path::PathBuf>().map_err(wrong)?).map_err(raise);
+        };
+        let class = |item: Bound<PyAny>| {
+            let (name, members): (Bound<PyAny>, Bound<PyAny>) = item.extract()?;
+            let members = members.try_iter()?.map(|member| Ok(member?.to_string()));
+            Ok((name.to_string(), members.collect::<PyResult<Vec<_>>>()?))
+        };
+        Classes::new(classes.items()?.iter().map(class).collect::<PyResult<Vec<_>>>()?).map_err(raise)
+    }
+}
+
 impl Value for Noise {
     fn of(_: &str, value: &Bound<PyAny>) -> PyResult<Self> {
         value.to_string().parse().map_err(|why: mindfa::Error| Error::new_err(why.to_string()))
@@ -75,7 +91,7 @@ impl Value for Algorithm {
         let text: String = value.extract().map_err(|_| {
             PyTypeError::new_err(format!(
                 "a learner is given by its name, such as 'edsm', not as {value:?}: \
-                 to score a learner of your own, call it on the sample's words yourself"
+                 a learner of your own goes to compare as against="
             ))
         })?;
         choice(name, &text)
@@ -91,6 +107,22 @@ impl Value for Vec<Algorithm> {
         learners.iter().filter(|learner| !is_none(learner)).map(|learner| Algorithm::of(name, learner)).collect()
     }
 }
+
+macro_rules! lists {
+    ($($type:ty),*) => {$(
+        /// One value or several.
+        impl Value for Vec<$type> {
+            fn of(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+                match value.try_iter().ok().filter(|_| !value.is_instance_of::<PyString>()) {
+                    Some(values) => values.map(|value| <$type>::of(name, &value?)).collect(),
+                    None => Ok(vec![<$type>::of(name, value)?]),
+                }
+            }
+        }
+    )*};
+}
+
+lists!(u64, usize, f64, ErrorBudget);
 
 /// The keywords of one call, and the names that have been asked for.
 pub struct Keywords<'a, 'py> {
@@ -140,7 +172,7 @@ pub fn settings<T: Settings>(given: &Bound<PyDict>) -> PyResult<T> {
 
 impl Settings for Reader {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
-        set!(keywords, self, kind, format, separator, minus_one, date_order, allow_unlabelled);
+        set!(keywords, self, kind, format, separator, minus_one, date_order, allow_unlabelled, classes);
         set!(keywords, self, word_column, label_column, output_column, id_column, symbol_column, time_column);
         Ok(())
     }
@@ -160,7 +192,15 @@ impl Settings for Options {
             self.engine = Engine::Sat;
         }
         set!(keywords, self, engine, heuristics, min_states, max_states, backend, restart_solver, certificate);
-        set!(keywords, self, tradeoff);
+        set!(keywords, self, tradeoff, front);
+        // The other kinds are the sample's.
+        let nfa = keywords.get::<String>("kind")?.is_some_and(|kind| kind == "nfa");
+        self.demands.form = match (nfa, keywords.get("parts")?.flatten()) {
+            (true, Some(_)) => return Err(Error::new_err("parts= does not go with kind=\"nfa\"")),
+            (true, None) => Form::Nfa,
+            (false, Some(parts)) => Form::parts(parts).map_err(raise)?,
+            (false, None) => Form::Deterministic,
+        };
         set!(keywords, self.effort, timeout, threads, seed);
         self.memory_limit = keywords.bytes()?.unwrap_or(self.memory_limit);
         self.formula.fill(keywords)
@@ -176,24 +216,51 @@ impl Settings for Effort {
     }
 }
 
-/// Those of `compare`: the learners', and `tradeoff` and `max_states`.
-impl Settings for ((Parameters, Effort), Options) {
+impl Settings for Experiment {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
-        set!(keywords, self.1, tradeoff, max_states);
-        self.0.fill(keywords)
+        set!(keywords, self, algorithms, tradeoff, max_states);
+        self.parameters.fill(keywords)?;
+        self.effort.fill(keywords)
     }
 }
 
-impl Settings for (Parameters, Effort) {
+impl Settings for Grid {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
-        let (parameters, effort) = self;
-        set!(keywords, parameters.likely, noise);
-        set!(keywords, parameters.beam, beam_work);
-        set!(keywords, parameters.annealing, annealing_work);
-        set!(keywords, parameters.mdl, model_cost, ignore_negatives);
-        set!(keywords, parameters.k_testable, k);
-        set!(keywords, parameters.tabu, states, tabu_length, patience, iterations, fitness);
-        set!(keywords, parameters.genetic, population, generations, survivors, crossover_rate, mutation_rate);
-        effort.fill(keywords)
+        set!(keywords, self, states, kind, symbols, outputs, words, density, max_length, noise, seed, test_words);
+        let drawings =
+            [("walks", Drawing::Walks), ("stamina", Drawing::Stamina), ("characteristic", Drawing::Characteristic)];
+        for (name, drawing) in drawings {
+            if keywords.get(name)? == Some(true) && std::mem::replace(&mut self.drawing, drawing) != Drawing::Uniform {
+                return Err(Error::new_err("give only one of walks=, stamina= and characteristic="));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Settings for Suggester {
+    fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
+        set!(keywords, self, words, noise);
+        Ok(())
+    }
+}
+
+impl<T: Settings> Settings for (T, Effort) {
+    fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
+        self.0.fill(keywords)?;
+        self.1.fill(keywords)
+    }
+}
+
+impl Settings for Parameters {
+    fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
+        set!(keywords, self.likely, noise);
+        set!(keywords, self.beam, beam_work);
+        set!(keywords, self.annealing, annealing_work);
+        set!(keywords, self.mdl, model_cost, ignore_negatives);
+        set!(keywords, self.k_testable, k);
+        set!(keywords, self.tabu, states, tabu_length, patience, iterations, fitness);
+        set!(keywords, self.genetic, population, generations, survivors, crossover_rate, mutation_rate);
+        Ok(())
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use mindfa::{Choice, Kind, Reader, SampleBuilder};
+use mindfa::{Choice, Classes, Kind, Reader, SampleBuilder};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
 
-use crate::options::{choice, settings};
-use crate::raise;
+use crate::options::{Value, choice, settings};
+use crate::{raise, to_json};
 
 /// A word and the labels of its last steps, by name.
 type Row<'a> = (Vec<&'a str>, Vec<Option<&'a str>>);
@@ -24,8 +24,15 @@ pub fn kind(name: &str) -> PyResult<Kind> {
 impl Sample {
     /// The prefix that each mistake is about.
     pub fn prefixes(&self, mistakes: &[mindfa::Mistake]) -> Vec<Vec<&str>> {
-        let prefix = |mistake: &mindfa::Mistake| &self.0.word(mistake.word).symbols[..mistake.length];
-        mistakes.iter().map(|mistake| self.0.alphabet().spelt(prefix(mistake)).collect()).collect()
+        let prefix = |mistake: &mindfa::Mistake| &self.0.raw().word(mistake.word).symbols[..mistake.length];
+        mistakes.iter().map(|mistake| self.0.raw().alphabet().spelt(prefix(mistake)).collect()).collect()
+    }
+
+    /// A word of names, with a member in the place of each class.
+    pub fn raw_word(&self, word: &[mindfa::Symbol]) -> Vec<String> {
+        let classes = || self.0.alphabet().classes().into_iter().flat_map(Classes::iter);
+        let raw = |name: &str| classes().find(|class| class.0 == name).map_or(name.into(), |class| class.1[0].clone());
+        self.0.alphabet().spelt(word).map(raw).collect()
     }
 }
 
@@ -86,6 +93,19 @@ impl Sample {
         read.map(|read| (Sample(read.value), read.warnings)).map_err(raise)
     }
 
+    #[staticmethod]
+    fn parse_csv(py: Python, text: &str, options: &Bound<PyDict>) -> PyResult<(Self, Vec<String>)> {
+        let reader: Reader = settings(options)?;
+        let read = py.detach(|| reader.parse_file(text, "frame.csv".as_ref()));
+        read.map(|read| (Sample(read.value), read.warnings)).map_err(raise)
+    }
+
+    /// The positions of the columns of words, of events and of answers.
+    #[staticmethod]
+    fn columns(text: &str, options: &Bound<PyDict>) -> PyResult<[Option<usize>; 3]> {
+        Ok(settings::<Reader>(options)?.columns_of(text).unwrap_or_default())
+    }
+
     fn save(&self, path: PathBuf) -> PyResult<()> {
         self.0.save(path).map_err(raise)
     }
@@ -95,17 +115,35 @@ impl Sample {
     }
 
     fn alphabet(&self) -> Vec<&str> {
-        self.0.alphabet().names().collect()
+        self.0.raw().alphabet().names().collect()
+    }
+
+    fn with_classes(&self, classes: &Bound<PyAny>) -> PyResult<Self> {
+        Ok(Sample(self.0.clone().with_classes(&Classes::of("classes", classes)?)))
+    }
+
+    fn classes(&self) -> Option<String> {
+        self.0.alphabet().classes().map(to_json)
+    }
+
+    /// A symbol of the other sample that this one lacks.
+    fn stranger<'a>(&self, other: &'a Sample) -> Option<&'a str> {
+        other.0.raw().alphabet().names().find(|name| self.0.alphabet().index(name).is_none())
+    }
+
+    fn labels(&self) -> Vec<&str> {
+        self.0.labels().names().collect()
     }
 
     fn rows(&self) -> Vec<Row<'_>> {
+        let raw = self.0.raw();
         let row = |word: mindfa::Word| {
             let first = word.observations().next().map_or(word.symbols.len() + 1, |seen| seen.0);
             let mut labels = vec![None; word.symbols.len() + 1 - first];
             word.observations().for_each(|(length, label)| labels[length - first] = Some(self.0.labels().name(label)));
-            (word.symbols.iter().map(|&symbol| self.0.alphabet().name(symbol)).collect(), labels)
+            (word.symbols.iter().map(|&symbol| raw.alphabet().name(symbol)).collect(), labels)
         };
-        self.0.words().map(row).collect()
+        raw.words().map(row).collect()
     }
 
     fn __len__(&self) -> usize {

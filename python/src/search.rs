@@ -1,11 +1,12 @@
 //! The searches.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use mindfa::learners::Parameters;
 use mindfa::{
     Algorithm, Certificate, Cube, CubeResult, Effort, EncodeOptions, ErrorBudget, Formula, Minima, Options, Pairs,
-    Report, SampleBuilder, Uniqueness,
+    Progress, SampleBuilder, Suggester, Uniqueness,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -13,20 +14,29 @@ use pyo3::types::{PyBytes, PyDict};
 use crate::model::Model;
 use crate::options::{Value, settings};
 use crate::sample::{Sample, kind};
-use crate::{from_json, interruptible, raise, to_json};
+use crate::waiting::{interruptible, search, watched};
+use crate::{from_json, raise, to_json};
 
 #[pyclass(frozen, module = "mindfa._native")]
-pub struct Solution(mindfa::Solution);
+pub struct Solution(pub mindfa::Solution);
 
 /// The states, the errors, their lower bound and the model.
 type Fit = (usize, usize, usize, Model);
 
+fn models(automata: &[mindfa::Automaton]) -> Vec<Model> {
+    automata.iter().cloned().map(Model::from).collect()
+}
+
 #[pymethods]
 impl Solution {
-    fn fields(&self) -> (String, usize, f64, Option<&str>, Vec<String>) {
+    fn fields(&self) -> (&'static str, usize, f64, Option<&str>, Vec<String>) {
         let solution = &self.0;
         (
-            format!("{:?}", solution.status).to_lowercase(),
+            match solution.status {
+                mindfa::Status::Optimal => "optimal",
+                mindfa::Status::Bounded => "bounded",
+                mindfa::Status::Infeasible => "infeasible",
+            },
             solution.lower_bound,
             solution.seconds,
             solution.found_by,
@@ -35,7 +45,21 @@ impl Solution {
     }
 
     fn automaton(&self) -> Option<Model> {
-        self.0.automaton.clone().map(Model::from)
+        self.0.automaton.clone().map(Model::from).or_else(|| self.0.nfa.clone().map(mindfa::Model::Nfa).map(Model))
+    }
+
+    fn states(&self) -> Option<usize> {
+        self.0.states()
+    }
+
+    fn parts(&self) -> Option<Vec<Model>> {
+        self.0.parts.as_deref().map(models)
+    }
+
+    /// The decompositions, and whether that is all of them.
+    fn front(&self) -> Option<(Vec<Vec<Model>>, bool)> {
+        let front = self.0.front.as_ref()?;
+        Some((front.decompositions.iter().map(|parts| models(parts)).collect(), front.complete))
     }
 
     /// The errors, and a lower bound for those of the same size.
@@ -57,10 +81,13 @@ impl Solution {
     }
 }
 
+/// `watch` is told the lower bound and the best size while the search runs.
 #[pyfunction]
-pub fn solve(py: Python, sample: &Sample, options: &Bound<PyDict>) -> PyResult<Solution> {
-    let options: Options = settings(options)?;
-    interruptible(py, &options.effort.stop, None, || mindfa::solve(&sample.0, &options).map(Solution))
+pub fn solve(py: Python, sample: &Sample, options: &Bound<PyDict>, watch: Py<PyAny>) -> PyResult<Solution> {
+    let progress = Progress::default();
+    let look = |py: Python| watch.call1(py, progress.bounds()).map(|_| false);
+    let work = |options: &Options| mindfa::solve_with_progress(&sample.0, options, &progress).map(Solution);
+    search(py, &sample.0, settings(options)?, look, work)
 }
 
 /// The automata, their count, and the word to label next: the one that `question` asks for.
@@ -76,17 +103,15 @@ pub fn minima(
     question: &str,
     limit: Option<usize>,
 ) -> PyResult<(bool, Answers)> {
-    let options: Options = settings(options)?;
-    interruptible(py, &options.effort.stop, None, || {
-        let minima = Minima::new(&sample.0, &solution.0, &options)?;
+    let answer = |options: &Options| {
+        options.demands.allow("the list of minima")?;
+        let minima = Minima::new(&sample.0, &solution.0, options)?;
         Ok(match question {
             "count" => minima
                 .count()?
                 .map_or((false, (None, None, None)), |count| (true, (None, Some(count.to_str_radix(16)), None))),
             "word" => match minima.next_word()? {
-                Uniqueness::Differ(word) => {
-                    (true, (None, None, Some(sample.0.alphabet().spelt(&word).map(String::from).collect())))
-                }
+                Uniqueness::Differ(word) => (true, (None, None, Some(sample.raw_word(&word)))),
                 other => (other == Uniqueness::Unique, (None, None, None)),
             },
             _ => {
@@ -99,7 +124,8 @@ pub fn minima(
                 (finished || models.len() == limit, (Some(models), None, None))
             }
         })
-    })
+    };
+    search(py, &sample.0, settings(options)?, |_| Ok(false), answer)
 }
 
 #[pyclass(module = "mindfa._native")]
@@ -120,7 +146,7 @@ impl Incremental {
         // An earlier call may have been interrupted.
         let stop = mindfa::Stop::new();
         self.0.options().effort.stop = stop.clone();
-        interruptible(py, &stop, None, || Ok((Solution(self.0.solve()?), Sample(self.0.sample()))))
+        interruptible(py, &stop, || Ok((Solution(self.0.solve()?), Sample(self.0.sample()))))
     }
 }
 
@@ -135,10 +161,19 @@ pub fn learn<'a>(
     sample: &'a Sample,
     algorithm: &Bound<PyAny>,
     options: &Bound<PyDict>,
+    watch: Py<PyAny>,
 ) -> PyResult<(Learned, Option<Diagnosis<'a>>)> {
     let (algorithm, (parameters, effort)): (_, (Parameters, Effort)) =
         (Algorithm::of("algorithm", algorithm)?, settings(options)?);
-    let learned = interruptible(py, &effort.stop, None, || mindfa::learn(&sample.0, algorithm, &parameters, &effort))?;
+    let shared = Mutex::new(None);
+    let best = || shared.lock().expect("no thread has panicked");
+    let look = |py: Python| {
+        let (states, errors) = Option::unzip(*best());
+        watch.call1(py, (None::<usize>, states, errors)).map(|_| false)
+    };
+    let note = |states: usize, errors: usize| *best() = Some((states, errors));
+    let work = || mindfa::learn_with_progress(&sample.0, algorithm, &parameters, &effort, note);
+    let learned = watched(py, &effort.stop, look, work)?;
     let diagnosis = learned.diagnosis.map(|found| {
         (
             mindfa::Choice::name(found.data_model),
@@ -150,35 +185,34 @@ pub fn learn<'a>(
     Ok(((learned.errors, learned.seconds, Model(learned.automaton)), diagnosis))
 }
 
+/// The words, the unconfirmed transitions and the model.
 #[pyfunction]
-pub fn learn_pairs(py: Python, rows: Vec<(Vec<String>, Vec<String>)>, options: &Bound<PyDict>) -> PyResult<Learned> {
-    let (mut pairs, effort): (_, Effort) = (Pairs::default(), settings(options)?);
-    rows.into_iter().for_each(|(input, output)| pairs.add(input, output));
-    let learned = interruptible(py, &effort.stop, None, || mindfa::learn_transducer(&pairs, &effort))?;
-    Ok((learned.errors, learned.seconds, Model(learned.automaton)))
-}
-
-/// The exact solution, and the report as JSON, text, CSV and HTML.
-#[pyfunction]
-pub fn compare(
+pub fn suggest(
     py: Python,
     sample: &Sample,
-    test: Option<&Sample>,
-    algorithms: &Bound<PyAny>,
     options: &Bound<PyDict>,
-) -> PyResult<(Solution, [String; 4])> {
-    let (algorithms, ((parameters, effort), exact)): (_, ((Parameters, Effort), Options)) =
-        (Vec::of("algorithms", algorithms)?, settings(options)?);
-    interruptible(py, &effort.stop, None, || {
-        let mut comparison =
-            mindfa::compare("sample", &sample.0, test.map(|test| &test.0), &algorithms, &parameters, &effort)?;
-        if exact.tradeoff {
-            comparison.add_tradeoff(&sample.0, exact.max_states, &effort)?;
-        }
-        let (solution, rows) = (Solution(comparison.optimum.clone()), to_json(&comparison.learners));
-        let report = Report::new(vec![comparison]);
-        Ok((solution, [rows, report.to_string(), report.to_csv(), report.to_html()]))
-    })
+    watch: Py<PyAny>,
+) -> PyResult<(Vec<Vec<String>>, usize, Model)> {
+    let (suggester, effort): (Suggester, Effort) = settings(options)?;
+    let found =
+        watched(py, &effort.stop, |py| watch.call0(py).map(|_| false), || suggester.suggest(&sample.0, &effort))?;
+    Ok((found.words, found.unconfirmed, found.automaton.into()))
+}
+
+#[pyfunction]
+pub fn learn_pairs(
+    py: Python,
+    rows: Vec<(Vec<String>, Vec<String>)>,
+    classes: &Bound<PyAny>,
+    options: &Bound<PyDict>,
+) -> PyResult<Learned> {
+    let (mut pairs, effort): (_, Effort) = (Pairs::default(), settings(options)?);
+    rows.into_iter().for_each(|(input, output)| pairs.add(input, output));
+    if let Some(classes) = Option::<mindfa::Classes>::of("classes", classes)? {
+        pairs = pairs.with_classes(&classes);
+    }
+    let learned = interruptible(py, &effort.stop, || mindfa::learn_transducer(&pairs, &effort))?;
+    Ok((learned.errors, learned.seconds, Model(learned.automaton)))
 }
 
 /// Writes DIMACS to `path`, or returns it.
@@ -235,7 +269,8 @@ pub fn solve_cube(
     cancelled: Py<PyAny>,
 ) -> PyResult<String> {
     let (cube, options): (Cube, Options) = (from_json(cube)?, settings(options)?);
-    interruptible(py, &options.effort.stop, Some(&cancelled), || {
+    let look = |py: Python| cancelled.call0(py)?.is_truthy(py);
+    watched(py, &options.effort.stop, look, || {
         mindfa::solve_cube(&sample.0, &cube, &options).map(|result| to_json(&result))
     })
 }
@@ -248,7 +283,7 @@ impl Planner {
     #[new]
     fn new(py: Python, sample: &Sample, options: &Bound<PyDict>) -> PyResult<Self> {
         let options: Options = settings(options)?;
-        interruptible(py, &options.effort.stop, None, || mindfa::Planner::new(&sample.0, &options).map(Planner))
+        interruptible(py, &options.effort.stop, || mindfa::Planner::new(&sample.0, &options).map(Planner))
     }
 
     fn next_cube(&self, begun: Vec<usize>) -> Option<String> {

@@ -135,6 +135,39 @@ def test_learners_and_their_comparison():
     assert "edsm" in str(comparison) and comparison.html.startswith("<!doctype html>")
 
 
+def test_a_loop_on_suggest_recovers_a_machine():
+    case = mindfa.generate(6, kind="mealy", symbols=3, outputs=3, walks=True, words=2, max_length=4, seed=1)
+    traces = list(case.sample)
+    for turn in range(4):
+        found = mindfa.suggest(traces=traces, alphabet="012", words=15, noise=0, threads=1, seed=turn)
+        assert len(set(found.words)) == 15 and found.states == found.automaton.states
+        traces += zip(found.words, case.target.predict(found.words), strict=True)
+    assert mindfa.learn(traces=traces).automaton.diff(case.target).equivalent
+
+
+@pytest.mark.filterwarnings("error")
+def test_classes_stay_with_the_sample_and_the_model(tmp_path):
+    words = {"accepting": ["1", "23", "45"], "rejecting": ["", "x", "x4", "5x"]}
+    sample = pickle.loads(pickle.dumps(mindfa.Sample(**words, classes="digits")))
+    assert [word for word, _ in sample] == [*words["accepting"], *words["rejecting"]]
+    model = mindfa.solve(sample).automaton
+    model.save(tmp_path / "m.json")
+    for copy in (model, pickle.loads(pickle.dumps(model)), mindfa.Model.load(tmp_path / "m.json")):
+        assert len(copy.alphabet) == 2 and copy("9") and copy.predict(["90", "x9"]) == [True, False] and copy == model
+        assert copy.mistakes(mindfa.Sample(["x7"], ["8"])) == ["x7", "8"]
+    assert model.to_dfa().label("90") and mindfa.learn(pairs={"1": "d"}, classes="digits").automaton("8") == "d"
+    assert all(set(word) <= set("0123456789x") for word in mindfa.suggest(sample, words=5).words)
+    own = f"'{sys.executable}' -m mindfa learn {{}} -a rpni --json"
+    rows = mindfa.compare(sample, test=mindfa.Sample(["9"]), algorithms="rpni", against=own).learners
+    assert [row["accuracy"] for row in rows] == [1, 1]
+    drawn = mindfa.generate(model=model, words=50).sample
+    assert "9" in drawn.alphabet and not model.mistakes(drawn)
+    (path := tmp_path / "s.csv").write_text("1,1\nx,0\n")
+    assert mindfa.learn(path, classes="digits").automaton("7")
+    codes = mindfa.solve(accepting=[[200]], rejecting=[[404], []], classes={"ok": range(200, 300)}).automaton
+    assert codes([204]) and not codes([404])
+
+
 def test_the_incremental_solver():
     solver = mindfa.Incremental()
     solver.add((0,), True)
@@ -166,13 +199,18 @@ def test_every_option_of_the_command_is_a_keyword():
     apart = {"help", "quiet", "json", "output", "positive", "negative", "algorithm", "stats"}
     apart |= {"all", "limit", "count", "next_word", "cube", "html"}
     known = {}
-    for name, call in (("read", mindfa.read_sample), ("solve", mindfa.solve), ("learn", mindfa.learn)):
+    for name, call in (
+        ("read", mindfa.read_sample),
+        ("solve", mindfa.solve),
+        ("learn", mindfa.learn),
+        ("suggest", mindfa.suggest),
+    ):
         with pytest.raises(mindfa.Error, match='no option "x"') as raised:
             call("s.txt" if name == "read" else mindfa.Sample(**PARITY), x=1)
         known[name] = set(str(raised.value).split(": use ")[1].split(", "))
-    for name in ("solve", "learn"):
+    for name in ("solve", "learn", "suggest"):
         flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^ +(?:-., )?--(\S+)", command(name, "-h").stdout)}
-        assert flags - known["read"] - apart == known[name]
+        assert flags - known["read"] - apart == known[name] - {"kind", "front"}
 
 
 @pytest.mark.parametrize("option", [{"threads": -1}, {"timeout": "1"}, {"max_errors": 0.5}, {"heuristics": "edsm,x"}])
@@ -203,6 +241,23 @@ def test_other_threads_run_during_a_search_and_ctrl_c_ends_it(tmp_path):
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         mindfa.solve(tmp_path / "s.txt")
+
+
+def test_ctrl_c_ends_a_long_search_of_a_small_sample_and_a_loop_of_short_ones():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    small = mindfa.generate(200, words=125, max_length=7).sample
+    for sample, options in ((small, {"heuristics": "none"}), (mindfa.Sample(**PARITY), {})):
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            while mindfa.solve(sample, **options).status == "optimal":
+                pass
+
+
+def test_a_small_sample_that_needs_more_than_a_moment_gives_the_model_of_the_command(tmp_path):
+    for case in mindfa.generate(30, words=[20, 50], seed=range(3), max_length=8, folder=tmp_path):
+        printed = json.loads(command("solve", tmp_path / f"{case.name}.txt", "--threads", 1, "--json").stdout)
+        result = mindfa.solve(case.sample, threads=1)
+        assert (result.status, json.loads(result.automaton.to_json())) == ("optimal", printed["automaton"])
 
 
 def test_the_examples_in_the_manual_run(tmp_path):

@@ -55,6 +55,15 @@ def test_workers_do_the_cutting_for_a_large_cluster(client, tmp_path, monkeypatc
     assert any("parts" in entry and entry["cube"]["decisions"] for entry in entries(journal))
 
 
+def test_the_cubes_come_back_with_proofs_that_make_a_certificate(client, tmp_path):
+    sample, journal = generate(tmp_path, 8, 90), tmp_path / "journal"
+    for _ in ("run", "resume"):
+        result = mindfa.distributed.solve(sample, client, journal=journal, warm_up=0, certificate=True)
+        assert_proved(result, sample)
+        assert mindfa.verify(sample, result.certificate) == result.states
+    assert any("proof" in entry for entry in entries(journal))
+
+
 def test_a_stopped_run_resumes_and_repeats_no_finished_cube(client, tmp_path):
     sample, journal = generate(tmp_path, 8, 90), tmp_path / "journal"
     assert_proved(mindfa.distributed.solve(sample, client, journal=journal, warm_up=0), sample)

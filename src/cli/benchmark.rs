@@ -10,11 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Exit;
 use super::console::Console;
-use super::input::samples_in;
+use super::input::reported;
 use super::watch::stop_on_interrupt;
-use crate::process::{self, Template};
 use crate::terminal::align;
-use crate::{Error, Reader, Result, Stop, files};
+use crate::{CaseFiles, Error, Reader, Result, Rival, Stop, files, process};
 
 /// Time `mindfa solve` on a folder, check its minima.tsv, and time other commands beside it
 #[derive(clap::Args)]
@@ -68,32 +67,20 @@ struct Timing {
 
 impl Benchmark {
     pub fn run(self, program: &OsString, console: &Console) -> Result<Exit> {
-        let rivals: Vec<_> = self.against.iter().map(|command| Template::new(command)).collect::<Result<_>>()?;
+        let rivals: Vec<_> = self.against.iter().map(|command| Rival::new(command)).collect::<Result<_>>()?;
         let (minima, stop) = (read_minima(&self.folder.join("minima.tsv"))?, Stop::new());
         stop_on_interrupt(&stop);
         let scratch = tempfile::tempdir().map_err(Error::io(std::env::temp_dir()))?;
-        let [printed, plain, result] = ["printed", "sample.txt", "result"].map(|name| scratch.path().join(name));
-        let time = |command: &mut Command, grace: u64| -> Result<Timing> {
-            let (start, limit) = (Instant::now(), stop.after(Duration::from_secs(u64::from(self.timeout) + grace)));
-            let status = process::run(command, &printed, &limit).map_err(Error::io(command.get_program()))?;
-            let outcome = status.map_or("cut off", |status| {
-                if matches!(status.code(), Some(0 | 10 | 20)) { "finished" } else { "failed" }
-            });
-            Ok(Timing { seconds: start.elapsed().as_secs_f64(), outcome })
-        };
+        let printed = scratch.path().join("printed");
+        let limit = |grace: u64| stop.after(Duration::from_secs(u64::from(self.timeout) + grace));
         let (mut rows, line) = (Vec::new(), console.progress());
-        for path in samples_in(&self.folder)? {
-            let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        for case in reported(CaseFiles::find(&[&self.folder]), console)? {
+            let file = case.sample.file_name().unwrap_or_default().to_string_lossy().into_owned();
             line.set_message(file.escape_debug().to_string());
-            let seconds = time(
-                Command::new(program)
-                    .arg("solve")
-                    .arg(&path)
-                    .args(["--json", "--timeout", &self.timeout.to_string()])
-                    .args(&self.options),
-                5,
-            )?
-            .seconds;
+            let (mut solve, start) = (Command::new(program), Instant::now());
+            solve.arg("solve").arg(&case.sample).args(["--json", "--timeout", &self.timeout.to_string()]);
+            process::run(solve.args(&self.options), &printed, &limit(5)).map_err(Error::io(program))?;
+            let seconds = start.elapsed().as_secs_f64();
             let solved: Solved = serde_json::from_str(&files::read_text(&printed)?)
                 .unwrap_or(Solved { status: "failed".into(), ..Solved::default() });
             let minimum = minima.get(&file).copied();
@@ -101,11 +88,16 @@ impl Benchmark {
                 || minimum.is_some_and(|minimum| {
                     solved.lower_bound > minimum || solved.states.is_some_and(|states| states < minimum)
                 });
-            if !rivals.is_empty() {
-                Reader::default().read(&path)?.value.numbered().save(&plain)?;
-            }
-            let against =
-                rivals.iter().map(|rival| time(&mut rival.command(&plain, &result), 0)).collect::<Result<_>>()?;
+            let sample =
+                if rivals.is_empty() { Default::default() } else { Reader::default().read(&case.sample)?.value };
+            let time = |rival: &Rival| {
+                let attempt = rival.run(&sample, || limit(0))?;
+                let outcome = attempt.status.map_or("cut off", |status| {
+                    if matches!(status.code(), Some(0 | 10 | 20)) { "finished" } else { "failed" }
+                });
+                Ok(Timing { seconds: attempt.seconds, outcome })
+            };
+            let against = rivals.iter().map(time).collect::<Result<_>>()?;
             if stop.is_stopped() {
                 break;
             }

@@ -2,10 +2,11 @@
 
 use html_escape::encode_quoted_attribute as escape;
 
-use super::table::Table;
-use super::{Comparison, Report};
+use super::plot::{bars, curve};
+use super::table::{Table, grouped};
+use super::{Comparison, Report, Tally};
 use crate::automaton::Model;
-use crate::exact::{Fit, Tradeoff};
+use crate::exact::Tradeoff;
 
 const STYLE: &str = "
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
@@ -17,6 +18,7 @@ th:first-child, td:first-child { text-align: left }
 figure { margin: 0; flex: 1 1 24rem }
 figcaption { font-weight: 600; margin-bottom: .3rem }
 .bar { display: grid; grid-template-columns: 6.5rem 1fr; align-items: center; white-space: nowrap }
+.bar b { font-weight: normal; overflow: hidden; text-overflow: ellipsis }
 .bar i { display: inline-block; height: .8rem; margin-right: .4rem; background: #3b6ea5 }
 .bar .best { background: #2e8b57 } .bar .wrong { background: #c9ccd2 }
 details { margin: .4rem 0; overflow-x: auto } summary { cursor: pointer }
@@ -25,21 +27,9 @@ details svg { max-width: 100%; height: auto }
 .curve .grid { stroke: #e6e9ee } .curve .range { stroke: #c9ccd2; stroke-width: 3 }
 .curve circle { fill: #fff; stroke: #3b6ea5 } .curve .proved { fill: #3b6ea5 }
 .curve .probable { stroke: #2e8b57; stroke-dasharray: 4 3 }
+.curve .join { fill: none; stroke-width: 1.3 } .trends figure { flex: 0 1 33rem }
+.legend { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; list-style: none; padding: 0; cursor: default; overflow-wrap: anywhere }
 ";
-
-/// A bar: its name, its length in any unit, the text beside it, and its class.
-type Bar = (&'static str, f64, String, &'static str);
-
-fn plot(caption: &str, bars: &[Bar]) -> String {
-    let longest = bars.iter().map(|bar| bar.1).fold(f64::MIN_POSITIVE, f64::max);
-    let bar = |(name, length, text, class): &Bar| {
-        format!(
-            "<div class=bar>{name}<span><i class=\"{class}\" style=\"width:{:.1}%\"></i>{text}</span></div>\n",
-            0.5 + 65.0 * length / longest
-        )
-    };
-    format!("<figure><figcaption>{caption}</figcaption>\n{}</figure>\n", bars.iter().map(bar).collect::<String>())
-}
 
 fn table(rows: &Table) -> String {
     let row = |(index, cells): (usize, &Vec<String>)| {
@@ -57,51 +47,15 @@ fn picture(name: &str, model: &Model, open: bool) -> String {
     let svg = Some(model).filter(|model| model.states() <= READABLE).and_then(|model| model.to_svg().ok());
     let body = svg.unwrap_or_else(|| "<p>Too large to draw.</p>".into());
     format!(
-        "<details{}><summary>{name}: {} states</summary>\n{body}</details>\n",
+        "<details{}><summary>{}: {} states</summary>\n{body}</details>\n",
         if open { " open" } else { "" },
+        escape(name),
         model.states()
     )
 }
 
-/// Errors against states, with a bar down to each lower bound.
-fn curve(tradeoff: &Tradeoff) -> String {
-    let (fits, most) = (&tradeoff.fits, tradeoff.fits.first().map_or(0, |fit| fit.errors).max(1));
-    let x = |states: usize| 60.0 + 560.0 * (states as f64 - 0.5) / fits.len() as f64;
-    let y = |errors: usize| 260.0 - 230.0 * errors as f64 / most as f64;
-    let text = |x: f64, y: f64, anchor: &str, text: &dyn std::fmt::Display| {
-        format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n")
-    };
-    let line = |class: &str, [x1, y1, x2, y2]: [f64; 4]| {
-        format!("<line class=\"{class}\" x1=\"{x1:.1}\" y1=\"{y1:.1}\" x2=\"{x2:.1}\" y2=\"{y2:.1}\"/>\n")
-    };
-    // Round steps, of which there are at most `count` up to `last`.
-    let ticks = |last: usize, count: usize| {
-        let mut steps = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
-        (0..=last).step_by(steps.find(|step| last / step <= count).unwrap_or(1))
-    };
-    let mut svg = text(340.0, 298.0, "middle", &"states") + &text(52.0, 14.0, "end", &"errors");
-    for errors in ticks(most, 6) {
-        svg += &(line("grid", [60.0, y(errors), 620.0, y(errors)]) + &text(52.0, y(errors) + 4.0, "end", &errors));
-    }
-    svg.extend(ticks(fits.len(), 16).skip(1).map(|states| text(x(states), 280.0, "middle", &states)));
-    if let Some(at) = tradeoff.most_probable.filter(|&states| states <= fits.len()).map(x) {
-        svg += &(line("probable", [at, 20.0, at, 264.0])
-            + &text(at.clamp(105.0, 595.0), 14.0, "middle", &"most probable"));
-    }
-    svg.extend(fits.iter().map(|fit| line("range", [x(fit.states), y(fit.errors), x(fit.states), y(fit.lower_bound)])));
-    let points: String = fits.iter().map(|fit| format!("{:.1},{:.1} ", x(fit.states), y(fit.errors))).collect();
-    svg += &format!("<polyline points=\"{points}\"/>\n");
-    let dot = |fit: &Fit| {
-        let class = if fit.is_proved() { "proved" } else { "open" };
-        format!("<circle class=\"{class}\" cx=\"{:.1}\" cy=\"{:.1}\" r=\"3.5\"/>\n", x(fit.states), y(fit.errors))
-    };
-    svg.extend(fits.iter().map(dot));
-    format!(
-        "<figure><figcaption>The fewest errors at each size</figcaption>\n\
-         <svg class=curve viewBox=\"0 0 640 305\" role=img aria-label=\"Errors against states, as in the table\">\n{svg}</svg>\n\
-         <p>A filled dot is proved. Under a hollow one, the bar shows where the fewest errors lie.</p></figure>\n{}",
-        table(&tradeoff.table())
-    )
+fn tradeoff(tradeoff: &Tradeoff) -> String {
+    curve(tradeoff) + &table(&tradeoff.table())
 }
 
 fn head(title: &str, heading: &str) -> String {
@@ -110,14 +64,17 @@ fn head(title: &str, heading: &str) -> String {
     )
 }
 
-fn section(sample: &Comparison, alone: bool) -> String {
+/// A report on `samples` samples draws every model if there is one, and the optimum if there are few.
+fn section(sample: &Comparison, samples: usize) -> String {
+    const FEW: usize = 30;
+    let alone = samples == 1;
     let bound = sample.optimum.lower_bound;
     let mut sizes =
         vec![(if sample.is_proved() { "minimum" } else { "lower bound" }, bound as f64, bound.to_string(), "best")];
     let time = |name, seconds: f64, class| (name, (seconds * 1e5).max(1.0).log10(), format!("{seconds:.4} s"), class);
     let mut times = vec![time("exact", sample.optimum.seconds, "best")];
-    let mut pictures =
-        sample.optimum.automaton.clone().map_or(String::new(), |automaton| picture("exact", &automaton.into(), alone));
+    let optimum = sample.optimum.automaton.iter().filter(|_| samples <= FEW);
+    let mut pictures: String = optimum.map(|automaton| picture("exact", &automaton.clone().into(), alone)).collect();
     for row in &sample.learners {
         let (name, consistent) = (row.algorithm.name(), row.errors == Some(0));
         let class = if row.gap == Some(0) {
@@ -133,13 +90,12 @@ fn section(sample: &Comparison, alone: bool) -> String {
         times.extend(row.seconds.map(|seconds| time(name, seconds, class)));
         pictures.extend(row.model.iter().filter(|_| alone).map(|model| picture(name, model, false)));
     }
-    let plots = plot("States as a complete minimal automaton", &sizes) + &plot("Time, on a logarithmic scale", &times);
+    let plots = bars("States as a complete minimal automaton", &sizes) + &bars("Time, on a logarithmic scale", &times);
     format!(
-        "<h2>{}</h2>\n<p>On this sample {}.</p>\n{}<div class=plots>\n{plots}</div>\n{}{pictures}",
-        escape(&sample.sample),
+        "<p>On this sample {}.</p>\n{}<div class=plots>\n{plots}</div>\n{}{pictures}",
         sample.verdict(),
         table(&sample.table()),
-        sample.optimum.tradeoff.as_ref().map_or(String::new(), curve)
+        sample.optimum.tradeoff.as_ref().map_or(String::new(), tradeoff)
     )
 }
 
@@ -148,35 +104,41 @@ impl Tradeoff {
     pub fn to_html(&self) -> String {
         let probable = self.fits.iter().find(|fit| Some(fit.states) == self.most_probable);
         let picture = probable.map(|fit| picture("most probable", &(*fit.automaton).clone().into(), true));
-        head("mindfa solve", "States against errors") + &curve(self) + &picture.unwrap_or_default() + "</html>\n"
+        head("mindfa solve", "States against errors") + &tradeoff(self) + &picture.unwrap_or_default() + "</html>\n"
     }
 }
 
 impl Report {
     /// One page, with tables, plots and pictures, that needs no other file and runs no script.
     pub fn to_html(&self) -> String {
-        let mut page = head("mindfa compare", "Heuristics beside the optimum");
-        if self.samples.len() > 1 {
-            let bars: Vec<_> = self
-                .summary
-                .iter()
-                .map(|tally| {
-                    (
-                        tally.algorithm.name(),
-                        tally.optimal as f64,
-                        format!("{} of {}", tally.optimal, tally.samples),
-                        "best",
-                    )
-                })
-                .collect();
-            page += &format!(
-                "<h2>All {} samples</h2>\n{}<div class=plots>{}</div>\n",
-                self.samples.len(),
-                table(&self.summary_table()),
-                plot("How often each learner is optimal", &bars)
-            );
+        let mut page = head("mindfa compare", "Learners beside the optimum");
+        if let [sample] = &self.samples[..] {
+            return format!("{page}<h2>{}</h2>\n{}</html>\n", escape(&sample.sample), section(sample, 1));
         }
-        page.extend(self.samples.iter().map(|sample| section(sample, self.samples.len() == 1)));
+        let often = |caption, count: fn(&Tally) -> Option<(usize, usize)>| {
+            let counts = self.tallies().filter_map(|tally| Some((tally.algorithm.name(), count(tally)?)));
+            let counts = counts.map(|(name, (count, all))| (name, count as f64, format!("{count} of {all}"), "best"));
+            Some(counts.collect::<Vec<_>>()).filter(|counts| !counts.is_empty()).map(|counts| bars(caption, &counts))
+        };
+        let plots = [
+            often("How often each learner is optimal", |tally| Some((tally.optimal, tally.samples))),
+            often("How often it recovers the target", |tally| Some((tally.recovered?, tally.targets))),
+        ];
+        page += &format!(
+            "<style>{}</style>\n<h2>All {} samples</h2>\n{}<div class=plots>{}</div>\n",
+            self.highlights(),
+            self.samples.len(),
+            table(&self.summary_table()),
+            plots.into_iter().flatten().collect::<String>()
+        );
+        let folded =
+            |title: &str, body: String| format!("<details><summary>{}</summary>\n{body}</details>\n", escape(title));
+        for groups in self.factors() {
+            page += &format!("<h2>By {}</h2>\n{}", escape(&groups[0].by), self.trends(groups));
+            page += &folded("As a table", table(&grouped(groups)));
+        }
+        page += "<h2>Each sample</h2>\n";
+        page.extend(self.samples.iter().map(|sample| folded(&sample.sample, section(sample, self.samples.len()))));
         page + "</html>\n"
     }
 }

@@ -1,18 +1,60 @@
-//! The heuristics beside the optimum.
+//! Experiments: learners beside the optimum, on held-out words, and beside the source of the words.
 
 mod html;
+mod plot;
+mod report;
+mod rival;
 mod table;
 
-use std::time::Duration;
+use std::borrow::Cow;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+pub use self::report::{Group, Report, Tally};
+pub use self::rival::{Attempt, Rival};
 use crate::automaton::Model;
 use crate::exact::{Options, Solution, Status, solve};
-use crate::heuristics::{Algorithm, Effort, Learned, Parameters, learn};
+use crate::generate::Case;
+use crate::heuristics::{Algorithm, Effort, Parameters, learn};
 use crate::merging::Prefixes;
 use crate::sample::{ErrorBudget, Sample};
 use crate::{Choice, Result, Stop};
+
+/// What a row of a report is about. It serialises as its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contender {
+    /// The exact search.
+    Exact,
+    /// One of the crate's learners.
+    Learner(Algorithm),
+    /// The user's own command or function.
+    Own(String),
+}
+
+impl Contender {
+    /// What a report calls it.
+    pub fn name(&self) -> &str {
+        match self {
+            Contender::Exact => "exact",
+            Contender::Learner(algorithm) => algorithm.name(),
+            Contender::Own(name) => name,
+        }
+    }
+}
+
+impl PartialEq<Algorithm> for Contender {
+    fn eq(&self, other: &Algorithm) -> bool {
+        *self == Contender::Learner(*other)
+    }
+}
+
+impl Serialize for Contender {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
 
 /// How the learners did on one sample.
 #[derive(Clone, Debug, Serialize)]
@@ -20,10 +62,16 @@ use crate::{Choice, Result, Stop};
 pub struct Comparison {
     /// What to call the sample.
     pub sample: String,
+    /// Its words.
+    pub words: usize,
+    /// The size of its target.
+    pub target_states: Option<usize>,
     /// The exact search.
     pub optimum: Solution,
     /// The accuracy of the exact search's automaton on the test sample.
     pub accuracy: Option<f64>,
+    /// Whether that automaton is equivalent to the target.
+    pub recovered: Option<bool>,
     /// One row a learner.
     pub learners: Vec<Row>,
 }
@@ -33,7 +81,7 @@ pub struct Comparison {
 #[non_exhaustive]
 pub struct Row {
     /// The learner.
-    pub algorithm: Algorithm,
+    pub algorithm: Contender,
     /// The size of its own model.
     pub states: Option<usize>,
     /// Its size as a complete minimal automaton.
@@ -44,6 +92,8 @@ pub struct Row {
     pub gap: Option<usize>,
     /// The share of the test sample's labels that it gets right.
     pub accuracy: Option<f64>,
+    /// Whether it gave a model that is equivalent to the target.
+    pub recovered: Option<bool>,
     /// The time that it took.
     pub seconds: Option<f64>,
     /// Why it failed, or that it ran out of time.
@@ -53,44 +103,98 @@ pub struct Row {
     pub model: Option<Model>,
 }
 
-/// How one learner did on all the samples.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Tally {
-    /// The learner.
-    pub algorithm: Algorithm,
-    /// The samples that it ran on.
-    pub samples: usize,
-    /// Those on which it was consistent.
-    pub consistent: usize,
-    /// Those on which it met the lower bound.
-    pub optimal: usize,
-    /// Its mean gap where it was consistent.
-    pub mean_gap: Option<f64>,
-    /// Its time in all.
-    pub seconds: f64,
-}
-
-/// Comparisons on any number of samples. It serialises as `mindfa compare --json` prints it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// One entry a sample.
-    pub samples: Vec<Comparison>,
-    /// One entry a learner.
-    pub summary: Vec<Tally>,
-}
-
-const SECONDS: f64 = 10.0;
-
-fn exact_options(effort: &Effort) -> Options {
-    Options { effort: Effort { timeout: effort.timeout.or(Some(SECONDS)), ..effort.clone() }, ..Options::default() }
-}
-
-/// Runs the exact search and then each learner; with no `algorithms`, every one that suits the sample.
+/// What to run on each [`Case`].
 ///
-/// Each has the time limit to itself, 10 seconds by default. A learner that fails is a row with a note.
-/// Where repeated words contradict each other, the exact search is allowed the errors that this forces.
+/// ```
+/// use mindfa::{Algorithm, Experiment, Grid, Report};
+/// use mindfa::learners::{Greedy, Learner};
+///
+/// let (mut grid, mut experiment) = (Grid::default(), Experiment::default());
+/// (grid.states, grid.seed, experiment.algorithms) = (vec![4, 8], vec![1, 2], vec![Algorithm::Edsm]);
+/// let mut comparisons = Vec::new();
+/// for case in grid.cases()? {
+///     let case = case?;
+///     let mut comparison = experiment.run(&case)?;
+///     comparison.add_learner(&case, "mine", |sample| Greedy::Rpni.learn(sample, &Default::default()));
+///     comparisons.push(comparison);
+/// }
+/// let report = Report::new(comparisons);
+/// assert_eq!((report.groups.len(), report.exact.recovered), (2, Some(4)));
+/// # Ok::<(), mindfa::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Experiment {
+    /// The learners. With none, every one that suits the sample.
+    pub algorithms: Vec<Algorithm>,
+    /// Commands that learn, as for a [`Rival`]. Each prints its model, or writes it to `{out}`.
+    pub against: Vec<String>,
+    /// The learners' parameters.
+    pub parameters: Parameters,
+    /// Each search, learner and command has the time limit to itself, 10 seconds by default.
+    pub effort: Effort,
+    /// Whether to add to the optimum the fewest errors at each size.
+    pub tradeoff: bool,
+    /// The largest size in that list.
+    pub max_states: Option<usize>,
+}
+
+impl Experiment {
+    /// Runs the exact search and then each learner, on the sample alone. A learner that fails is a row with a note.
+    ///
+    /// Where repeated words contradict each other, the exact search is allowed the errors that this forces.
+    pub fn run(&self, case: &Case) -> Result<Comparison> {
+        let rivals = self.against.iter().map(|command| Rival::new(command)).collect::<Result<Vec<_>>>()?;
+        let (sample, seconds) = (&case.sample, self.effort.timeout.unwrap_or(10.0));
+        let optimum = self.optimum(sample, seconds)?;
+        let exact = optimum.automaton.clone().map(Model::from);
+        let mut comparison = Comparison {
+            sample: case.name.clone(),
+            words: sample.len(),
+            target_states: case.target.as_ref().map(Model::states),
+            optimum,
+            accuracy: exact.as_ref().and_then(|model| case.accuracy_of(model)),
+            recovered: case.is_recovered_by(exact.as_ref()),
+            learners: Vec::new(),
+        };
+        // The limit is only a cap: a learner that saw it as its time would use it all.
+        let limit = || self.effort.stop.after(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        let suits = |algorithm: &&Algorithm| self.algorithms.is_empty() && algorithm.check(sample).is_ok();
+        for &algorithm in self.algorithms.iter().chain(Algorithm::ALL.iter().filter(suits)) {
+            let effort = Effort { timeout: None, stop: limit(), ..self.effort };
+            let learned = learn(sample, algorithm, &self.parameters, &effort);
+            let seconds = learned.as_ref().ok().map(|learned| learned.seconds);
+            let model = learned.map(|learned| learned.automaton);
+            comparison.add(case, Contender::Learner(algorithm), model, seconds, effort.stop.is_stopped());
+        }
+        for (rival, command) in rivals.iter().zip(&self.against) {
+            let attempt = rival.run(sample, limit);
+            let (seconds, late) =
+                attempt.as_ref().map_or((None, false), |attempt| (Some(attempt.seconds), attempt.status.is_none()));
+            let model = attempt.and_then(|attempt| attempt.model(sample));
+            comparison.add(case, Contender::Own(command.clone()), model, seconds, late);
+        }
+        Ok(comparison)
+    }
+
+    fn optimum(&self, sample: &Sample, seconds: f64) -> Result<Solution> {
+        // What no learner can take is refused in a learner's words, before the exact search spends time on it.
+        let prefixes = Prefixes::of(sample);
+        self.effort.afford(prefixes.tree_bytes().saturating_add(prefixes.merger_bytes()))?;
+        let unavoidable = prefixes.into_tree(usize::MAX, &Stop::new())?.map_or(0, |tree| tree.unavoidable_errors());
+        let plain = Options { effort: Effort { timeout: Some(seconds), ..self.effort.clone() }, ..Options::default() };
+        let mut options = plain.clone();
+        options.formula.max_errors = ErrorBudget::Count(unavoidable);
+        let mut optimum = solve(sample, &options)?;
+        if self.tradeoff {
+            optimum.tradeoff =
+                solve(sample, &Options { tradeoff: true, max_states: self.max_states, ..plain })?.tradeoff;
+        }
+        Ok(optimum)
+    }
+}
+
+/// Runs an [`Experiment`] on one sample.
 ///
 /// ```
 /// use mindfa::{Choice, Algorithm, Sample};
@@ -108,88 +212,92 @@ pub fn compare(
     parameters: &Parameters,
     effort: &Effort,
 ) -> Result<Comparison> {
-    // What no learner can take is refused in a learner's words, before the exact search spends time on it.
-    let prefixes = Prefixes::of(sample);
-    effort.afford(prefixes.tree_bytes().saturating_add(prefixes.merger_bytes()))?;
-    let mut options = exact_options(effort);
-    let unavoidable = prefixes.into_tree(usize::MAX, &Stop::new())?.map_or(0, |tree| tree.unavoidable_errors());
-    options.formula.max_errors = ErrorBudget::Count(unavoidable);
-    let (seconds, optimum) = (effort.timeout.unwrap_or(SECONDS), solve(sample, &options)?);
-    let accuracy = |model: &Model| {
-        let labels = test?.label_counts().iter().sum::<usize>();
-        (labels > 0).then(|| test.map(|test| 1.0 - model.mistakes(test).len() as f64 / labels as f64)).flatten()
-    };
-    let row = |algorithm: Algorithm| {
-        // The limit is only a cap: a learner that saw it as its time would use it all.
-        let stop = effort.stop.after(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-        let empty = Row {
-            algorithm,
-            states: None,
-            minimal_states: None,
-            errors: None,
-            gap: None,
-            accuracy: None,
-            seconds: None,
-            note: None,
-            model: None,
-        };
-        let Learned { states, errors, seconds, automaton: model, .. } =
-            match learn(sample, algorithm, parameters, &Effort { timeout: None, stop: stop.clone(), ..*effort }) {
-                Ok(learned) => learned,
-                Err(error) => return Row { note: Some(error.to_string()), ..empty },
-            };
-        let late = stop.is_stopped().then(|| "stopped early".to_owned());
-        // A learner that was stopped may leave most of the tree, which would take seconds more to minimise.
-        let skipped = late.is_some() && states > 100_000;
-        let minimal = (!skipped).then(|| model.complete_minimal(sample).map(|minimal| minimal.states())).transpose();
-        let minimal_states = minimal.as_ref().ok().copied().flatten();
-        Row {
-            states: Some(states),
-            minimal_states,
-            errors: Some(errors),
-            gap: minimal_states.filter(|_| errors == 0).and_then(|states| states.checked_sub(optimum.lower_bound)),
-            accuracy: accuracy(&model),
-            seconds: Some(seconds),
-            note: minimal.err().map(|error| error.to_string()).or(late),
-            model: Some(model),
-            ..empty
+    let (algorithms, parameters, effort) = (algorithms.to_vec(), parameters.clone(), effort.clone());
+    let case = Case { test: test.cloned(), ..Case::new(name, sample.clone()) };
+    Experiment { algorithms, parameters, effort, ..Experiment::default() }.run(&case)
+}
+
+impl Case {
+    fn accuracy_of(&self, model: &Model) -> Option<f64> {
+        let test = self.test.as_ref()?;
+        let labels = test.label_counts().iter().sum::<usize>();
+        (labels > 0).then(|| 1.0 - model.mistakes(test).len() as f64 / labels as f64)
+    }
+
+    fn is_recovered_by(&self, model: Option<&Model>) -> Option<bool> {
+        let target = self.target.as_ref()?;
+        match model {
+            Some(Model::Transducer(transducer)) => {
+                self.is_recovered_by(Some(&transducer.as_automaton(&self.sample).ok()?.into()))
+            }
+            Some(model) => model.diff(target).ok().map(|diff| diff.equivalent),
+            None => Some(false),
         }
-    };
-    let suited = Algorithm::ALL.iter().filter(|algorithm| algorithms.is_empty() && algorithm.check(sample).is_ok());
-    let learners = algorithms.iter().chain(suited).copied().map(row).collect();
-    let accuracy = optimum.automaton.clone().and_then(|automaton| accuracy(&automaton.into()));
-    Ok(Comparison { sample: name.into(), optimum, accuracy, learners })
+    }
 }
 
 impl Comparison {
-    /// Adds to `optimum` the fewest errors at each size of `sample`, up to `max_states`. It too has the time limit to itself.
-    pub fn add_tradeoff(&mut self, sample: &Sample, max_states: Option<usize>, effort: &Effort) -> Result<()> {
-        self.optimum.tradeoff =
-            solve(sample, &Options { tradeoff: true, max_states, ..exact_options(effort) })?.tradeoff;
-        Ok(())
+    /// Times a learner of your own on the sample of `case`, and adds its row.
+    pub fn add_learner(&mut self, case: &Case, name: &str, learner: impl FnOnce(&Sample) -> Result<Model>) -> &mut Row {
+        let start = Instant::now();
+        let model = learner(&case.sample);
+        self.add(case, Contender::Own(name.into()), model, Some(start.elapsed().as_secs_f64()), false)
+    }
+
+    fn add(
+        &mut self,
+        case: &Case,
+        algorithm: Contender,
+        model: Result<Model>,
+        seconds: Option<f64>,
+        late: bool,
+    ) -> &mut Row {
+        let (failure, model) = (model.as_ref().err().map(ToString::to_string), model.ok());
+        let errors = model.as_ref().map(|model| model.mistakes(&case.sample).len());
+        // A learner that was stopped may leave most of the tree, which would take seconds more to minimise.
+        let finished = model.as_ref().filter(|model| !late || model.states() <= 100_000);
+        let minimal = finished.map(|model| model.complete_minimal(&case.sample)).transpose();
+        let minimal_states = minimal.as_ref().ok().and_then(|minimal| Some(minimal.as_ref()?.states()));
+        self.learners.push(Row {
+            algorithm,
+            states: model.as_ref().map(Model::states),
+            minimal_states,
+            errors,
+            gap: minimal_states
+                .filter(|_| errors == Some(0))
+                .and_then(|size| size.checked_sub(self.optimum.lower_bound)),
+            accuracy: model.as_ref().and_then(|model| case.accuracy_of(model)),
+            recovered: case.is_recovered_by(finished),
+            seconds,
+            note: failure.or(minimal.err().map(|error| error.to_string())).or(late.then(|| "stopped early".into())),
+            model,
+        });
+        self.learners.last_mut().expect("the new row")
     }
 
     fn is_proved(&self) -> bool {
         self.optimum.status == Status::Optimal
     }
-}
 
-impl Report {
-    /// Sums up the comparisons.
-    pub fn new(samples: Vec<Comparison>) -> Self {
-        let tally = |&algorithm: &Algorithm| {
-            let rows: Vec<_> =
-                samples.iter().flat_map(|sample| &sample.learners).filter(|row| row.algorithm == algorithm).collect();
-            let gaps: Vec<_> = rows.iter().filter_map(|row| row.gap).collect();
-            (!rows.is_empty()).then(|| Tally {
-                algorithm,
-                samples: rows.len(),
-                consistent: rows.iter().filter(|row| row.errors == Some(0)).count(),
-                optimal: gaps.iter().filter(|&&gap| gap == 0).count(),
-                mean_gap: (!gaps.is_empty()).then(|| gaps.iter().sum::<usize>() as f64 / gaps.len() as f64),
-                seconds: rows.iter().filter_map(|row| row.seconds).fold(0.0, |total, seconds| total + seconds),
-            })
-        };
-        Report { summary: Algorithm::ALL.iter().filter_map(tally).collect(), samples }
+    /// The exact search as a row, without its model.
+    fn exact(&self) -> Row {
+        let states = self.optimum.states();
+        Row {
+            algorithm: Contender::Exact,
+            states,
+            minimal_states: states,
+            errors: states.map(|_| self.optimum.errors.map_or(0, |errors| errors.count)),
+            gap: states.map(|states| states - self.optimum.lower_bound),
+            accuracy: self.accuracy,
+            recovered: self.recovered,
+            seconds: Some(self.optimum.seconds),
+            note: None,
+            model: None,
+        }
+    }
+
+    /// The exact search, then each learner.
+    fn rows(&self) -> impl Iterator<Item = Cow<'_, Row>> {
+        [Cow::Owned(self.exact())].into_iter().chain(self.learners.iter().map(Cow::Borrowed))
     }
 }

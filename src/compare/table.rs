@@ -1,6 +1,6 @@
 //! A report as rows of text: for a terminal, for CSV, and for the page.
 
-use super::{Comparison, Report};
+use super::{Comparison, Group, Report, Row, Tally};
 use crate::files;
 use crate::terminal::{align, plain};
 
@@ -11,79 +11,86 @@ fn text(value: Option<impl ToString>) -> String {
     value.map_or(String::new(), |value| value.to_string())
 }
 
-/// What the exact search or a learner shows in a table.
-struct Line<'a> {
-    name: &'a str,
-    /// Its own states, its minimal states and its errors.
-    counts: [Option<usize>; 3],
-    gap: Option<usize>,
-    accuracy: Option<f64>,
-    seconds: Option<f64>,
-    note: Option<&'a str>,
+/// Rounded down, so that only a perfect score shows as one.
+fn percent(share: Option<f64>) -> String {
+    text(share.map(|share| format!("{:.1}%", (1000.0 * share + 1e-9).floor() / 10.0)))
+}
+
+/// A table without the columns that are empty.
+fn filled<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Table {
+    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let columns: Vec<_> = (0..N).filter(|&column| rows[1..].iter().any(|row| !row[column].is_empty())).collect();
+    rows.iter().map(|row| columns.iter().map(|&column| row[column].clone()).collect()).collect()
 }
 
 impl Comparison {
-    /// The exact search, then each learner.
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let states = self.optimum.states();
-        let exact = Line {
-            name: "exact",
-            counts: [states, states, states.map(|_| self.optimum.errors.map_or(0, |errors| errors.count))],
-            gap: states.map(|states| states - self.optimum.lower_bound),
-            accuracy: self.accuracy,
-            seconds: Some(self.optimum.seconds),
-            note: None,
-        };
-        [exact].into_iter().chain(self.learners.iter().map(|row| Line {
-            name: row.algorithm.name(),
-            counts: [row.states, row.minimal_states, row.errors],
-            gap: row.gap,
-            accuracy: row.accuracy,
-            seconds: row.seconds,
-            note: row.note.as_deref(),
-        }))
-    }
-
     pub(super) fn verdict(&self) -> String {
+        let bound = self.optimum.lower_bound;
+        let target = text(self.target_states.map(|states| format!("; the target has {states}")));
         match self.is_proved() {
-            true => format!("the minimum is {} states, proved", self.optimum.lower_bound),
-            false => format!(
-                "the minimum is not proved, so each gap is to the lower bound of {} states",
-                self.optimum.lower_bound
-            ),
+            true => format!("the minimum is {bound} states, proved{target}"),
+            false => format!("the minimum is not proved, so each gap is to the lower bound of {bound} states{target}"),
         }
     }
 
     pub(super) fn table(&self) -> Table {
-        let percent = |share: Option<f64>| text(share.map(|share| format!("{:.1}%", 100.0 * share)));
-        let gap = |gap: Option<usize>| text(gap.map(|gap| format!("{}{gap}", if self.is_proved() { "" } else { "≤" })));
-        let seconds = |seconds: Option<f64>| text(seconds.map(|seconds| format!("{seconds:.4}")));
-        let mut rows = vec![
-            ["learner", "states", "minimal", "errors", "gap", "accuracy", "seconds", "note"].map(String::from).to_vec(),
-        ];
-        rows.extend(self.lines().map(|line| {
-            let measures = [gap(line.gap), percent(line.accuracy), seconds(line.seconds), text(line.note)];
-            [&[line.name.into()][..], &line.counts.map(text), &measures].concat()
-        }));
-        let filled: Vec<_> =
-            (0..rows[0].len()).filter(|&column| rows[1..].iter().any(|row| !row[column].is_empty())).collect();
-        rows.iter().map(|row| filled.iter().map(|&column| row[column].clone()).collect()).collect()
+        let cells = |row: &Row| {
+            [
+                row.algorithm.name().into(),
+                text(row.states),
+                text(row.minimal_states),
+                text(row.errors),
+                text(row.gap.map(|gap| format!("{}{gap}", if self.is_proved() { "" } else { "≤" }))),
+                percent(row.accuracy),
+                text(row.recovered.map(|recovered| if recovered { "yes" } else { "no" })),
+                text(row.seconds.map(|seconds| format!("{seconds:.4}"))),
+                text(row.note.as_ref()),
+            ]
+        };
+        let header = ["learner", "states", "minimal", "errors", "gap", "accuracy", "recovered", "seconds", "note"];
+        filled(header, self.rows().map(|row| cells(&row)))
     }
+}
+
+/// Tallies, each after its value of the size or setting `by`.
+fn tallies<'a>(by: &str, tallies: impl Iterator<Item = (&'a str, &'a Tally)>) -> Table {
+    let cells = |(value, tally): (&str, &Tally)| {
+        [
+            value.into(),
+            tally.algorithm.name().into(),
+            tally.samples.to_string(),
+            text(Some(tally.failed).filter(|&failed| failed > 0)),
+            tally.consistent.to_string(),
+            tally.optimal.to_string(),
+            text(tally.recovered),
+            percent(tally.mean_accuracy),
+            text(tally.mean_gap.map(|gap| format!("{gap:.2}"))),
+            text(tally.mean_seconds.map(|seconds| format!("{seconds:.4}"))),
+        ]
+    };
+    let header = [
+        by,
+        "learner",
+        "samples",
+        "failed",
+        "consistent",
+        "optimal",
+        "recovered",
+        "mean accuracy",
+        "mean gap",
+        "mean seconds",
+    ];
+    filled(header, tallies.map(cells))
+}
+
+/// The groups of one size or setting.
+pub(super) fn grouped(groups: &[Group]) -> Table {
+    tallies(&groups[0].by, groups.iter().flat_map(|group| group.tallies().map(|tally| (&*group.value, tally))))
 }
 
 impl Report {
     pub(super) fn summary_table(&self) -> Table {
-        let header = ["learner", "samples", "consistent", "optimal", "mean gap", "seconds"].map(String::from).to_vec();
-        let rows = self.summary.iter().map(|tally| {
-            let counts = [tally.samples, tally.consistent, tally.optimal].map(|count| count.to_string());
-            [
-                &[tally.algorithm.name().into()][..],
-                &counts,
-                &[text(tally.mean_gap.map(|gap| format!("{gap:.2}"))), format!("{:.3}", tally.seconds)],
-            ]
-            .concat()
-        });
-        [header].into_iter().chain(rows).collect()
+        tallies("", self.tallies().map(|tally| ("", tally)))
     }
 
     /// For each sample, a row for the exact search and one for each learner.
@@ -100,41 +107,42 @@ impl Report {
             "accuracy",
             "seconds",
             "note",
-        ]
-        .map(String::from);
-        let row = |sample: &Comparison, line: Line| {
-            let [states, minimal, errors] = line.counts.map(text);
+            "recovered",
+            "target_states",
+            "words",
+        ];
+        let cells = |sample: &Comparison, row: &Row| {
             [
                 sample.sample.clone(),
-                line.name.into(),
-                states,
-                minimal,
-                errors,
-                text(line.gap),
+                row.algorithm.name().into(),
+                text(row.states),
+                text(row.minimal_states),
+                text(row.errors),
+                text(row.gap),
                 sample.optimum.lower_bound.to_string(),
                 sample.is_proved().to_string(),
-                text(line.accuracy),
-                text(line.seconds),
-                text(line.note),
+                text(row.accuracy),
+                text(row.seconds),
+                text(row.note.as_ref()),
+                text(row.recovered),
+                text(sample.target_states),
+                sample.words.to_string(),
             ]
         };
-        let rows = self.samples.iter().flat_map(|sample| sample.lines().map(move |line| row(sample, line)));
-        files::csv(b',', [header].into_iter().chain(rows))
+        let rows = self.samples.iter().flat_map(|sample| sample.rows().map(move |row| cells(sample, &row)));
+        files::csv(b',', [header.map(String::from)].into_iter().chain(rows))
     }
 }
 
 /// The tables for a terminal.
 impl std::fmt::Display for Report {
     fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut parts: Vec<_> = self
-            .samples
-            .iter()
-            .map(|sample| {
-                let tradeoff =
-                    sample.optimum.tradeoff.as_ref().map_or(String::new(), |tradeoff| format!("\n{tradeoff}"));
-                format!("{}: {}\n{}{tradeoff}", plain(&sample.sample), sample.verdict(), align(&sample.table()))
-            })
-            .collect();
+        let part = |sample: &Comparison| {
+            let tradeoff = text(sample.optimum.tradeoff.as_ref().map(|tradeoff| format!("\n{tradeoff}")));
+            format!("{}: {}\n{}{tradeoff}", plain(&sample.sample), sample.verdict(), align(&sample.table()))
+        };
+        let mut parts: Vec<_> = self.samples.iter().map(part).collect();
+        parts.extend(self.factors().map(|groups| format!("By {}\n{}", plain(&groups[0].by), align(&grouped(groups)))));
         if self.samples.len() > 1 {
             parts.push(format!("All {} samples\n{}", self.samples.len(), align(&self.summary_table())));
         }

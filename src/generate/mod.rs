@@ -1,7 +1,10 @@
-//! Random targets, and samples drawn from a target.
+//! Random targets, samples drawn from a target, and the cases of an experiment.
 
+mod case;
 mod characteristic;
+mod grid;
 mod seen;
+mod stamina;
 
 use indexmap::IndexSet;
 use rand::seq::{IndexedRandom, index};
@@ -9,10 +12,14 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxBuildHasher;
 
+pub use self::case::{Case, CaseFiles};
+pub use self::grid::{Drawing, Grid};
 use self::seen::Seen;
 use crate::automaton::{Automaton, State};
 use crate::sample::{Alphabet, Kind, Label, Sample, SampleBuilder, Symbol, UNKNOWN};
 use crate::{Error, Result, limits};
+
+const MOST_STATES: usize = 20_000;
 
 /// A seeded source of random automata and samples.
 ///
@@ -50,7 +57,6 @@ impl Generator {
     /// As in Abbadingo, it is the minimised reachable part of a slightly larger random table, drawn
     /// again until the size is right.
     pub fn target(&mut self, kind: Kind, states: usize, symbols: usize, labels: usize) -> Result<Automaton> {
-        const MOST_STATES: usize = 20_000;
         if !(1..=MOST_STATES).contains(&states)
             || !(1..=limits::ALPHABET).contains(&symbols)
             || !(2..=limits::ALPHABET).contains(&labels)
@@ -60,7 +66,6 @@ impl Generator {
                 limits::ALPHABET
             )));
         }
-        let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect::<Alphabet>();
         let label_names = if kind == Kind::Dfa { Alphabet::verdicts() } else { numbers(labels) };
         // The share of a random table that is reachable solves 1 - s = exp(-symbols s).
         let reachable = (0..50).fold(1.0, |share: f64, _| 1.0 - (-(symbols as f64) * share).exp());
@@ -161,13 +166,21 @@ impl Generator {
     }
 }
 
+/// The names 0, 1, and so on.
+pub(crate) fn numbers(count: usize) -> Alphabet {
+    (0..count).map(|number| number.to_string()).collect()
+}
+
 fn check_length(count: usize, longest: usize) -> Result<()> {
     limits::sample(count, count.saturating_mul(longest), longest, None)
 }
 
 fn labelled<'a>(target: &Automaton, words: impl Iterator<Item = &'a [Symbol]>) -> Result<Sample> {
     let mut builder = SampleBuilder::new(target.kind());
-    target.alphabet().names().for_each(|name| _ = builder.symbol(name));
+    // Words are raw text, so a member stands for each class.
+    let members = |symbol| target.alphabet().members(symbol).iter().map(|name| builder.symbol(name)).collect();
+    let members: Vec<Vec<_>> = (0..target.alphabet().len() as Symbol).map(members).collect();
+    let (mut random, mut raw) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
     target.labels().names().try_for_each(|name| builder.label(name).map(drop))?;
     for word in words {
         let slots = target.slots(word.iter().copied().map(Some)).skip(if target.kind() == Kind::Mealy {
@@ -175,7 +188,12 @@ fn labelled<'a>(target: &Automaton, words: impl Iterator<Item = &'a [Symbol]>) -
         } else {
             word.len()
         });
-        builder.push(word, &slots.map(|slot| target.label_at(slot).unwrap_or(UNKNOWN)).collect::<Vec<_>>(), None)?;
+        raw.clear();
+        raw.extend(word.iter().map(|&symbol| match members[symbol as usize][..] {
+            [only] => only,
+            ref several => *several.choose(&mut random).expect("a member"),
+        }));
+        builder.push(&raw, &slots.map(|slot| target.label_at(slot).unwrap_or(UNKNOWN)).collect::<Vec<_>>(), None)?;
     }
     Ok(builder.build())
 }
