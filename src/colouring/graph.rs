@@ -17,8 +17,12 @@ impl Colouring<'_> {
     /// The conflicts among the `size` nodes that most words pass through. The lightest are left out if
     /// very long words make the walks too costly.
     pub fn conflict_graph(&self, size: usize) -> ConflictGraph {
+        self.conflicts_among(self.heaviest(size))
+    }
+
+    /// The conflicts among some nodes, which come heaviest first.
+    pub(crate) fn conflicts_among(&self, mut nodes: Vec<Node>) -> ConflictGraph {
         const MOST_STEPS: u64 = 20_000_000;
-        let mut nodes = self.heaviest(size);
         let mut neighbours = vec![FixedBitSet::with_capacity(nodes.len()); nodes.len()];
         let (mut pending, mut steps) = (Vec::new(), 0);
         let mut known = FxHashMap::default();

@@ -1,4 +1,4 @@
-//! Exact search: two engines, and the portfolio that runs them beside the heuristics.
+//! Exact search: three engines, and the portfolio that runs them beside the heuristics.
 //!
 //! Start at `solve`. Each module uses only those above it.
 
@@ -18,7 +18,10 @@ mod profile;
 mod sizes;
 mod task;
 
+mod counterexamples;
+
 mod csp;
+mod lcg;
 mod learners;
 mod sat;
 

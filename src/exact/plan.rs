@@ -18,6 +18,7 @@ pub(super) struct Plan {
     /// Whether the CSP engine writes its refutations down.
     pub records: bool,
     pub sat: bool,
+    pub lcg: bool,
     pub learners: Vec<Algorithm>,
     /// Whether it also looks for a smaller automaton that gets a few labels wrong.
     pub doubts: bool,
@@ -57,6 +58,8 @@ impl Plan {
         choose("windows", "they show conflicts with no fold", &[only_sat, budget]);
         let looks_ahead = choose("look-ahead", "for traces and long words", &[only_sat, budget]);
         let sat = choose("sat", "it leads on some structured samples", &[only_csp]);
+        let certificate = (options.certificate, "a certificate could not record it");
+        let lcg = choose("lcg", "it leads on traces", &[only_sat, only_csp, budget, certificate]);
         choose("learners", "they lower the upper bound", &[no_learner]);
         let allowed = (budget.0, "wrong labels are already allowed");
         let unlikely = (!options.heuristics.contains(&Algorithm::Likely), "it needs the learner likely");
@@ -70,6 +73,7 @@ impl Plan {
             looks_ahead,
             records: options.certificate,
             sat,
+            lcg,
             learners: options.heuristics.clone(),
             min_states: options.min_states,
             // A SAT solver uses one thread, and the learners are worth no more than one other.
@@ -81,7 +85,8 @@ impl Plan {
 
     /// For some of the sample's words: one thread, and only tasks that keep to `most_work`.
     pub fn for_part(&self, min_states: usize, most_work: u64) -> Self {
-        Plan { first_model: false, doubts: false, sat: false, min_states, most_threads: 1, most_work, ..self.clone() }
+        let light = Plan { first_model: false, doubts: false, sat: false, lcg: false, ..self.clone() };
+        Plan { min_states, most_threads: 1, most_work, ..light }
     }
 
     /// For a cube, where automata from outside it would prove nothing.

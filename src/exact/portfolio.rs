@@ -3,13 +3,14 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::csp::{self, Pool};
+use super::lcg::{self, Basis, LcgEngine};
 use super::learners;
 use super::ledger::Ledger;
 use super::options::Options;
 use super::sat::{self, Role, SatEngine};
 use super::task::{Context, Engines, Schedule};
 use crate::encoding::Layout;
-use crate::merging::PrefixTree;
+use crate::merging::{PrefixTree, Spacing};
 use crate::proof::{Certificate, Decision, Tree};
 use crate::{Result, Stop, runner};
 
@@ -19,12 +20,12 @@ pub(super) const FIRST_MODEL: &str = "prefix-tree";
 /// size that the CSP engine refuted and its refutation tree, if the plan records them.
 pub(super) fn run(context: Context, cube: &[Decision]) -> Result<Option<(usize, Tree)>> {
     let Context { tree, profile, plan, options, ledger, .. } = context;
-    let (pool, layout) = (Pool::new(context, cube), OnceLock::new());
+    let (pool, layout, basis) = (Pool::new(context, cube), &OnceLock::new(), &OnceLock::new());
     let engines = Arc::new(Engines(ledger.stop.clone()));
     // Holds a place for the SAT engine, which may join late and on another thread.
     let sat_seat = Mutex::new(Some(engines.clone()).filter(|_| plan.sat));
     let shared =
-        Shared { context, pool: &pool, layout: &layout, engines: &Arc::downgrade(&engines), sat_seat: &sat_seat };
+        Shared { context, pool: &pool, layout, basis, engines: &Arc::downgrade(&engines), sat_seat: &sat_seat };
     let mut first = shared.schedule();
     // An easy sample needs nothing else.
     first.run(context, profile.work(profile.tuning.head_start))?;
@@ -74,6 +75,7 @@ struct Shared<'a> {
     context: Context<'a>,
     pool: &'a Pool<'a>,
     layout: &'a OnceLock<Layout<'a>>,
+    basis: &'a OnceLock<Basis<'a>>,
     engines: &'a Weak<Engines>,
     sat_seat: &'a Mutex<Option<Arc<Engines>>>,
 }
@@ -100,6 +102,12 @@ impl<'a> Shared<'a> {
         }
         if thread + 1 == threads && (plan.csp || !has_sat) {
             learners::add_doubter(&mut schedule, context);
+        }
+        if thread == 0 && plan.lcg && profile.spacing == Spacing::Close {
+            let [leading, partner, outsider] = profile.tuning.lcg_share;
+            let behind = if context.is_structured() { partner } else { outsider };
+            let share = move |_| threads as f64 * if ledger.is_led_by(lcg::NAME) { leading } else { behind };
+            schedule.add(lcg::NAME, LcgEngine::new(context, self.basis), share, None);
         }
         if has_sat {
             // Clause learning wins where the sample has structure, and is far behind where it has none.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
+use super::counterexamples::counterexamples;
 use super::memory::{Memory, Reservation};
 use super::options::Options;
 use super::task::{Context, Report, Task};
@@ -98,27 +99,11 @@ impl<'a> SatEngine<'a> {
 
     /// Offers a candidate that fits the whole sample, or adds some words that it gets wrong.
     fn examine(&mut self, candidate: Automaton) -> Result<u64> {
-        let Context { tree, ledger, profile, .. } = self.context;
-        let sample = tree.sample();
-        if ledger.problem.is_solved_by(&candidate) {
-            return ledger.offer(candidate, NAME).map(|()| 0);
-        }
         let Live { solver, encoder } = self.live.as_mut().expect("a solver that has just answered");
-        // The words that the solver has met may be outvoted by those that it has not. They keep
-        // their labels here, so that the mistakes are all news to it.
-        let holder = |word: usize, length: usize| tree.holder(&sample.word(word).symbols[..length]);
-        let mut mistakes =
-            candidate.relabelled(sample, |word, length| encoder.has(holder(word, length))).mistakes(sample);
-        // Short words make few clauses and short conflicts.
-        mistakes.sort_by_key(|mistake| mistake.length);
-        let (known, vertices) = (self.needed.len(), encoder.vertices());
-        let ends = mistakes.iter().map(|mistake| holder(mistake.word, mistake.length));
-        self.needed.extend(ends.take(profile.tuning.counterexamples + known / 8));
-        let mut feed = Feed { solver: &mut **solver, stop: &ledger.stop, clauses: 0 };
-        encoder.add_nodes(self.needed[known..].iter().copied(), &mut feed);
-        if encoder.vertices() == vertices {
-            return Err(Error::Internal("the SAT solver's automaton does not fit the words that it was given".into()));
-        }
+        let nodes = counterexamples(self.context, candidate, NAME, |node| encoder.has(node), self.needed.len())?;
+        self.needed.extend(&nodes);
+        let mut feed = Feed { solver: &mut **solver, stop: &self.context.ledger.stop, clauses: 0 };
+        encoder.add_nodes(nodes, &mut feed);
         Ok(feed.clauses)
     }
 }

@@ -12,7 +12,7 @@ use crate::colouring::Problem;
 use crate::merging::PrefixTree;
 use crate::{Algorithm, ErrorBudget, Generator, Kind, Model, Sample, SampleBuilder};
 
-mod brute_force {
+pub(super) mod brute_force {
     use crate as mindfa;
     include!("../../tests/suite/brute_force.rs");
 }

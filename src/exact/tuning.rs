@@ -27,9 +27,11 @@ pub(super) struct Tuning {
     pub largest_probed_tree: usize,
     /// The most suffixes to count conflicts on. Every search node takes a pass over them.
     pub most_suffixes: usize,
-    /// The nodes that the SAT engine's formula starts from, and the fewest counterexamples that refine it.
+    /// The nodes that a formula starts from, and the fewest counterexamples that refine it.
     pub first_nodes: usize,
     pub counterexamples: usize,
+    /// The most experiments of the LCG engine that are longer than one label.
+    pub experiments: usize,
     /// With no error budget, the work that the others do before `likely` begins.
     pub likely_delay: u64,
     /// The most threads that run learners, each of which takes memory of its own.
@@ -44,6 +46,8 @@ pub(super) struct Tuning {
     pub annealing_share: [f64; 3],
     /// For each thread: while it was the last to raise the bound, else on a structured sample, else on any other.
     pub sat_share: [f64; 3],
+    /// The same for the LCG engine, which runs only on traces.
+    pub lcg_share: [f64; 3],
     /// The most work for the fewest errors at the minimum size: fixed, and as a multiple of the work on that size.
     pub fewest_errors: [u64; 2],
     /// The work for each size in the first round of a trade-off: fixed, and for each node.
@@ -67,6 +71,7 @@ impl Tuning {
         most_suffixes: 1 << 17,
         first_nodes: crate::encoding::HEAVY,
         counterexamples: 10,
+        experiments: 64,
         likely_delay: 10_000_000,
         learner_threads: 8,
         greedy_share: [4.0, 0.25],
@@ -75,6 +80,7 @@ impl Tuning {
         doubt_share: [0.1, 0.01],
         annealing_share: [0.6, 0.05, 0.04],
         sat_share: [2.0, 0.5, 0.02],
+        lcg_share: [8.0, 0.5, 0.02],
         fewest_errors: [300_000_000, 20],
         tradeoff_round: [20_000, 60],
     };

@@ -1,0 +1,183 @@
+//! Conflict-driven search over element constraints and clauses.
+
+use multiversion::multiversion;
+
+use super::analysis::{Analysis, Reasons};
+use super::clauses::Clauses;
+use super::elements::Elements;
+use super::store::{Conflict, Literal, Reason, Store, Values, Var};
+
+/// What is left of a variable's activity after each conflict.
+const DECAY: f64 = 0.98;
+/// The conflicts between restarts are this times the Luby sequence.
+const RESTART: u64 = 100;
+
+/// A search that can pause, and be given more variables and constraints after each solution.
+#[derive(Default)]
+pub(super) struct Solver {
+    store: Store,
+    elements: Elements,
+    clauses: Clauses,
+    analysis: Analysis,
+    /// By variable: how much a conflict adds to its activity, that activity, and the value to try first.
+    priority: Vec<f64>,
+    activity: Vec<f64>,
+    phase: Vec<Values>,
+    bump: f64,
+    is_refuted: bool,
+    conflicts: u64,
+    /// Knuth's pair for the Luby sequence.
+    luby: [u64; 2],
+    next_restart: u64,
+    next_reduction: u64,
+    scans: u64,
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
+fn propagate(store: &mut Store, elements: &mut Elements, clauses: &mut Clauses) -> Result<(), Conflict> {
+    loop {
+        while let Some(var) = store.next_changed() {
+            clauses.propagate(store, var)?;
+            elements.propagate(store, var)?;
+        }
+        if !elements.sweep(store)? {
+            return Ok(());
+        }
+    }
+}
+
+impl Solver {
+    /// Each table has `length` entries, with one domain and priority. They are the first variables, table by table.
+    pub fn new(tables: &[(Values, f64)], length: usize) -> Self {
+        let elements = Elements::new(tables.len(), length);
+        let mut solver = Solver { elements, bump: 1.0, luby: [1; 2], next_restart: RESTART, ..Solver::default() };
+        for &(domain, priority) in tables {
+            (0..length).for_each(|_| _ = solver.variable(domain, priority));
+        }
+        solver
+    }
+
+    pub fn variable(&mut self, domain: Values, priority: f64) -> Var {
+        self.is_refuted |= domain == 0;
+        self.elements.grow();
+        self.clauses.grow();
+        self.analysis.grow();
+        self.priority.push(priority);
+        self.activity.push(0.0);
+        self.phase.push(0);
+        self.store.variable(domain)
+    }
+
+    /// Demands that `value` be the entry of `table` at `index`. Only a constant can be the value of two elements.
+    pub fn element(&mut self, index: Var, table: usize, value: Var) {
+        self.backtrack(0);
+        self.elements.add(index, table, value);
+    }
+
+    /// Demands one of some literals, each about another variable.
+    pub fn clause(&mut self, literals: &[Literal]) {
+        self.backtrack(0);
+        let open: Vec<_> =
+            literals.iter().copied().filter(|&(var, values)| self.store.domain(var) & values != 0).collect();
+        match open[..] {
+            [] => self.is_refuted = true,
+            [only] => self.is_refuted |= self.store.keep(only, Reason::Decision).is_err(),
+            _ => _ = self.clauses.add(&open, 0, 0),
+        }
+    }
+
+    /// A variable's value in the solution that was just found.
+    pub fn value(&self, var: Var) -> u32 {
+        self.store.domain(var).trailing_zeros()
+    }
+
+    /// In fold steps.
+    pub fn work(&self) -> u64 {
+        self.elements.visits + self.clauses.visits + self.analysis.steps + self.scans / 8
+    }
+
+    pub fn footprint(&self) -> usize {
+        500 * self.activity.len() + 100 * self.elements.len() + 24 * self.clauses.literals
+    }
+
+    /// Returns whether there is a solution, unless [`Solver::work`] reaches `until` first.
+    pub fn solve(&mut self, until: u64) -> Option<bool> {
+        while !self.is_refuted {
+            if let Err(conflict) = propagate(&mut self.store, &mut self.elements, &mut self.clauses) {
+                self.is_refuted = self.store.levels.is_empty() || self.learn(conflict).is_err();
+            } else if self.work() >= until {
+                return None;
+            } else if self.conflicts >= self.next_restart {
+                self.restart();
+            } else if let Some(decision) = self.choose() {
+                self.store.levels.push(self.store.trail.len());
+                self.store.keep(decision, Reason::Decision).ok().expect("a value of the domain");
+            } else {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    /// The most active variable that is still open, with the value that it last had in a conflict.
+    fn choose(&mut self) -> Option<Literal> {
+        self.scans += self.activity.len() as u64;
+        let mut best = (-1.0, None);
+        for (var, (&activity, domain)) in self.activity.iter().zip(&self.store.domains).enumerate() {
+            if activity > best.0 && !domain.is_power_of_two() {
+                best = (activity, Some(var));
+            }
+        }
+        let var = best.1?;
+        let (domain, phase) = (self.store.domains[var], self.phase[var]);
+        Some((var as Var, if domain & phase != 0 { phase } else { 1 << domain.trailing_zeros() }))
+    }
+
+    fn learn(&mut self, conflict: Conflict) -> Result<(), Conflict> {
+        self.conflicts += 1;
+        let (store, now) = (&self.store, self.conflicts);
+        let reasons = &mut Reasons { store, elements: &self.elements, clauses: &mut self.clauses, now };
+        self.analysis.learn(reasons, conflict, |position| {
+            let var = store.trail[position].var;
+            let left = store.domain_before(var, position + 1);
+            if left.is_power_of_two() {
+                self.phase[var as usize] = left;
+            }
+        });
+        for &var in &self.analysis.involved {
+            self.activity[var as usize] += self.bump * self.priority[var as usize];
+        }
+        self.bump /= DECAY;
+        if self.bump > 1e100 {
+            self.activity.iter_mut().chain([&mut self.bump]).for_each(|activity| *activity /= 1e100);
+        }
+
+        let mut learned = std::mem::take(&mut self.analysis.learned);
+        learned.sort_by_cached_key(|&literal| std::cmp::Reverse(store.level(literal)));
+        let levels = learned.chunk_by(|&a, &b| store.level(a) == store.level(b)).count() as u32;
+        let Some(&second) = learned.get(1) else {
+            self.backtrack(0);
+            return self.store.keep(learned[0], Reason::Decision);
+        };
+        self.backtrack(store.level(second) as usize);
+        self.store.keep(learned[0], Reason::Clause(self.clauses.add(&learned, levels, now)))
+    }
+
+    fn restart(&mut self) {
+        self.backtrack(0);
+        let [count, run] = self.luby;
+        self.luby = if count & count.wrapping_neg() == run { [count + 1, 1] } else { [count, 2 * run] };
+        self.next_restart = self.conflicts + RESTART * self.luby[1];
+        if self.conflicts >= self.next_reduction {
+            self.clauses.reduce(self.conflicts);
+            self.next_reduction = self.conflicts + 1000 + 10 * self.conflicts.isqrt();
+        }
+    }
+
+    fn backtrack(&mut self, level: usize) {
+        if level < self.store.levels.len() {
+            self.store.backtrack(level);
+            self.elements.forget();
+        }
+    }
+}
