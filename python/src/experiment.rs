@@ -14,7 +14,7 @@ use crate::waiting::watched;
 use crate::{raise, to_json};
 
 /// The name, the sample, the test sample and the target.
-type Parts = (String, Sample, Option<Sample>, Option<Model>);
+type Parts<S = Sample, M = Model> = (String, S, Option<S>, Option<M>);
 
 fn parts(case: Case) -> Parts {
     (case.name, Sample(case.sample), case.test.map(Sample), case.target.map(Model))
@@ -65,7 +65,7 @@ impl Comparison {
     #[new]
     fn new(
         py: Python,
-        case: (String, PyRef<Sample>, Option<PyRef<Sample>>, Option<PyRef<Model>>),
+        case: Parts<PyRef<Sample>, PyRef<Model>>,
         commands: Vec<String>,
         functions: Vec<(String, Bound<PyAny>)>,
         options: &Bound<PyDict>,

@@ -144,7 +144,13 @@ impl Generator {
         if target.kind() == Kind::Mealy {
             return labelled(target, walks.iter().map(Vec::as_slice).filter(is_new));
         }
-        limits::sample(0, count.max(1).saturating_mul(longest.saturating_mul(longest) / 6), 0, None)?;
+        if count.max(1).saturating_mul(longest.saturating_mul(longest) / 6) > limits::TOTAL_LENGTH {
+            return Err(Error::Limit(format!(
+                "each prefix of a walk is a word, so these would pass the limit of {} symbols in all: use fewer or \
+                 shorter walks",
+                limits::TOTAL_LENGTH
+            )));
+        }
         let mut prefixes = IndexSet::with_hasher(FxBuildHasher);
         for walk in &walks {
             prefixes.extend((0..=walk.len()).map(|length| &walk[..length]));
