@@ -58,8 +58,7 @@ impl Plan {
         choose("windows", "they show conflicts with no fold", &[only_sat, budget]);
         let looks_ahead = choose("look-ahead", "for traces and long words", &[only_sat, budget]);
         let sat = choose("sat", "it leads on some structured samples", &[only_csp]);
-        let certificate = (options.certificate, "a certificate could not record it");
-        let lcg = choose("lcg", "it leads on traces", &[only_sat, only_csp, budget, certificate]);
+        let lcg = choose("lcg", "it leads on traces", &[only_sat, only_csp, budget]);
         choose("learners", "they lower the upper bound", &[no_learner]);
         let allowed = (budget.0, "wrong labels are already allowed");
         let unlikely = (!options.heuristics.contains(&Algorithm::Likely), "it needs the learner likely");

@@ -29,6 +29,8 @@ pub(super) struct Analysis {
     pub involved: Vec<Var>,
     /// The clause from the last conflict. Its first literal is the only one from the last decision level.
     pub learned: Vec<Literal>,
+    /// The positions of the losses that follow from its denial.
+    pub chain: Vec<usize>,
     pub steps: u64,
 }
 
@@ -39,12 +41,13 @@ impl Analysis {
         self.settled.push([0; 2]);
     }
 
-    /// Learns from a conflict after at least one decision. `passed` sees the position of each loss that is resolved away.
-    pub fn learn(&mut self, reasons: &mut Reasons, Conflict(emptied): Conflict, mut passed: impl FnMut(usize)) {
+    /// Learns from a conflict after at least one decision.
+    pub fn learn(&mut self, reasons: &mut Reasons, Conflict(emptied): Conflict) {
         let store = reasons.store;
         let start = *store.levels.last().expect("a decision");
         self.needed[emptied as usize] = store.given[emptied as usize];
         self.involved = vec![emptied];
+        self.chain.clear();
         // How many variables have a needed loss at the last level.
         let (mut open, mut position) = (1, store.trail.len());
         let asserted = loop {
@@ -58,7 +61,7 @@ impl Analysis {
             if open == 1 && at_start & !needed != 0 {
                 break loss.var;
             }
-            passed(position);
+            self.chain.push(position);
             self.explain(reasons, position, needed & loss.values);
             self.needed[loss.var as usize] &= !loss.values;
             open -= usize::from(needed & !loss.values & at_start == 0);
@@ -130,6 +133,7 @@ impl Analysis {
         });
         self.antecedents.truncate(first);
         self.examined.push(loss.var);
+        self.chain.extend(implied.then_some(position));
         self.settled[loss.var as usize][usize::from(!implied)] |= lost & !follows;
         implied
     }

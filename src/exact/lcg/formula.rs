@@ -8,6 +8,7 @@ use super::store::{Values, Var, members};
 use crate::automaton::{Automaton, State};
 use crate::colouring::Colouring;
 use crate::merging::{NO_NODE, Node, ROOT};
+use crate::proof::Derivation;
 use crate::sample::{Label, Symbol};
 
 /// How many times sooner the search turns to an answer than to a transition or a node. Answers say what a state
@@ -15,6 +16,8 @@ use crate::sample::{Label, Symbol};
 const ANSWERS_FIRST: f64 = 100.0;
 
 /// A table of targets for each symbol, a table of answers for each experiment, and a variable for each node.
+///
+/// Certificates refer to its variables and constraints by number, so their order is part of that format.
 pub(super) struct Formula<'a> {
     pub solver: Solver,
     pub states: usize,
@@ -40,6 +43,7 @@ impl<'a> Formula<'a> {
         states: usize,
         experiments: Vec<Experiment>,
         clique: Vec<Node>,
+        records: bool,
     ) -> Self {
         let symbols = colouring.tree().symbols();
         let mut tables = vec![(below(states), 1.0); symbols];
@@ -50,6 +54,11 @@ impl<'a> Formula<'a> {
             });
         }
         let mut solver = Solver::new(&tables, states);
+        let longer = experiments.iter().filter_map(|&experiment| match experiment {
+            Experiment::Label(_) => None,
+            Experiment::After(symbol, rest) => Some((symbol, rest)),
+        });
+        solver.proof = records.then(|| Derivation::new(colouring, &clique, longer.collect()));
         let constants = (0..Values::BITS).map(|value| solver.variable(1 << value, 0.0)).collect();
         let variables = FxHashMap::default();
         let mut formula = Formula { solver, states, colouring, labels, experiments, clique, variables, constants };
@@ -115,7 +124,11 @@ impl<'a> Formula<'a> {
         let variable = self.solver.variable(domain, 1.0);
         self.variables.insert(node, variable);
         if node != ROOT {
-            self.solver.element(self.variables[&tree.parent(node)], tree.column(node) as usize, variable);
+            let (parent, symbol) = (self.variables[&tree.parent(node)], tree.column(node));
+            self.solver.element(parent, symbol as usize, variable);
+            if let Some(proof) = self.solver.derivation() {
+                proof.prefix(parent, symbol);
+            }
         }
         for number in 0..self.experiments.len() {
             if let Some(answer) = self.answer(node, number) {

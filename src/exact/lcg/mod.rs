@@ -73,14 +73,17 @@ impl<'a> LcgEngine<'a> {
 
     /// Starts on a size, unless a clique refutes it.
     fn begin(&mut self, Basis { colouring, labels }: &'a Basis<'a>, states: usize) -> Result<()> {
-        let Context { tree, profile, ledger, .. } = self.context;
+        let Context { tree, profile, plan, ledger, .. } = self.context;
         let best = ledger.best().filter(|best| best.states() <= LARGEST_GUIDE);
         let guide = best.unwrap_or_else(|| Automaton::blank_for(tree.sample(), 1).into());
         let clique = guide::clique(&guide, colouring);
+        if plan.records {
+            ledger.certifier.keep_clique(colouring, &clique);
+        }
         ledger.refute(clique.len() - 1, "clique")?;
         self.live = (clique.len() <= states).then(|| {
             let experiments = guide::experiments(&guide, profile.tuning.experiments);
-            let mut formula = Formula::new(colouring, labels, states, experiments, clique);
+            let mut formula = Formula::new(colouring, labels, states, experiments, clique, plan.records);
             formula.add(colouring.heaviest(profile.tuning.first_nodes));
             (formula, 0)
         });
@@ -112,7 +115,12 @@ impl Task for LcgEngine<'_> {
         let work = formula.solver.work() - before;
         match answer {
             None => {}
-            Some(false) => ledger.refute(formula.states, NAME)?,
+            Some(false) => {
+                if let Some(derivation) = formula.solver.derivation() {
+                    ledger.certifier.keep_derivation(ledger.problem, formula.states, derivation);
+                }
+                ledger.refute(formula.states, NAME)?;
+            }
             Some(true) => {
                 let nodes = counterexamples(context, formula.candidate(), NAME, |node| formula.has(node), *taken)?;
                 *taken += nodes.len();

@@ -6,11 +6,14 @@ use super::analysis::{Analysis, Reasons};
 use super::clauses::Clauses;
 use super::elements::Elements;
 use super::store::{Conflict, Literal, Reason, Store, Values, Var};
+use crate::proof::{Derivation, Hint};
 
 /// What is left of a variable's activity after each conflict.
 const DECAY: f64 = 0.98;
 /// The conflicts between restarts are this times the Luby sequence.
 const RESTART: u64 = 100;
+/// The number of the latest clause of one literal, which needs no place among the others.
+const UNIT: u32 = u32::MAX;
 
 /// A search that can pause, and be given more variables and constraints after each solution.
 #[derive(Default)]
@@ -31,6 +34,16 @@ pub(super) struct Solver {
     next_restart: u64,
     next_reduction: u64,
     scans: u64,
+    given_clauses: u32,
+    pub proof: Option<Derivation>,
+}
+
+fn hint(reason: Reason) -> Option<Hint> {
+    match reason {
+        Reason::Decision => None,
+        Reason::Clause(number) => Some(Hint::Lemma(number)),
+        Reason::Index(number) | Reason::Value(number) | Reason::Entry(number) => Some(Hint::Element(number)),
+    }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
@@ -74,15 +87,15 @@ impl Solver {
         self.elements.add(index, table, value);
     }
 
-    /// Demands one of some literals, each about another variable.
+    /// Demands one of some literals, each about another variable. They must not all be false.
     pub fn clause(&mut self, literals: &[Literal]) {
         self.backtrack(0);
         let open: Vec<_> =
             literals.iter().copied().filter(|&(var, values)| self.store.domain(var) & values != 0).collect();
-        match open[..] {
-            [] => self.is_refuted = true,
-            [only] => self.is_refuted |= self.store.keep(only, Reason::Decision).is_err(),
-            _ => _ = self.clauses.add(&open, 0, 0),
+        let reason = self.keep_clause(&open, 0, &[Hint::Order(self.given_clauses)]);
+        self.given_clauses += 1;
+        if let [only] = open[..] {
+            self.store.keep(only, reason).ok().expect("a literal that is not false");
         }
     }
 
@@ -97,7 +110,8 @@ impl Solver {
     }
 
     pub fn footprint(&self) -> usize {
-        500 * self.activity.len() + 100 * self.elements.len() + 24 * self.clauses.literals
+        let proof = self.proof.as_ref().map_or(0, Derivation::footprint);
+        proof + 500 * self.activity.len() + 100 * self.elements.len() + 24 * self.clauses.literals
     }
 
     /// Returns whether there is a solution, unless [`Solver::work`] reaches `until` first.
@@ -137,13 +151,15 @@ impl Solver {
         self.conflicts += 1;
         let (store, now) = (&self.store, self.conflicts);
         let reasons = &mut Reasons { store, elements: &self.elements, clauses: &mut self.clauses, now };
-        self.analysis.learn(reasons, conflict, |position| {
+        self.analysis.learn(reasons, conflict);
+        let start = store.levels[store.levels.len() - 1];
+        for &position in self.analysis.chain.iter().take_while(|&&position| position >= start) {
             let var = store.trail[position].var;
             let left = store.domain_before(var, position + 1);
             if left.is_power_of_two() {
                 self.phase[var as usize] = left;
             }
-        });
+        }
         for &var in &self.analysis.involved {
             self.activity[var as usize] += self.bump * self.priority[var as usize];
         }
@@ -155,12 +171,31 @@ impl Solver {
         let mut learned = std::mem::take(&mut self.analysis.learned);
         learned.sort_by_cached_key(|&literal| std::cmp::Reverse(store.level(literal)));
         let levels = learned.chunk_by(|&a, &b| store.level(a) == store.level(b)).count() as u32;
-        let Some(&second) = learned.get(1) else {
-            self.backtrack(0);
-            return self.store.keep(learned[0], Reason::Decision);
-        };
-        self.backtrack(store.level(second) as usize);
-        self.store.keep(learned[0], Reason::Clause(self.clauses.add(&learned, levels, now)))
+        let mut hints = Vec::new();
+        if self.proof.is_some() {
+            self.analysis.chain.sort_unstable();
+            hints.extend(self.analysis.chain.iter().filter_map(|&position| hint(store.trail[position].reason)));
+        }
+        self.backtrack(learned.get(1).map_or(0, |&second| store.level(second) as usize));
+        let reason = self.keep_clause(&learned, levels, &hints);
+        self.store.keep(learned[0], reason)
+    }
+
+    /// Keeps a clause that `hints` prove. One of a single literal is left for the caller to make true.
+    fn keep_clause(&mut self, literals: &[Literal], levels: u32, hints: &[Hint]) -> Reason {
+        let number = if literals.len() > 1 { self.clauses.add(literals, levels, self.conflicts) } else { UNIT };
+        if let Some(proof) = self.derivation() {
+            proof.lemma(number, literals, hints);
+        }
+        Reason::Clause(number)
+    }
+
+    /// The proof so far, if one is being written.
+    pub fn derivation(&mut self) -> Option<&mut Derivation> {
+        let facts = std::mem::take(&mut self.store.facts);
+        let proof = self.proof.as_mut()?;
+        proof.facts(&facts.into_iter().filter_map(hint).collect::<Vec<_>>());
+        Some(proof)
     }
 
     fn restart(&mut self) {

@@ -40,8 +40,9 @@ pub(super) struct Store {
     pub domains: Vec<Values>,
     /// The domains before any decision.
     pub given: Vec<Values>,
-    /// Losses before any decision need no reason, and are not on it.
+    /// The losses since the first decision, and the reasons for those before it.
     pub trail: Vec<Loss>,
+    pub facts: Vec<Reason>,
     /// The length of the trail at each decision.
     pub levels: Vec<usize>,
     latest: Vec<u32>,
@@ -74,6 +75,7 @@ impl Store {
         self.domains[var as usize] &= kept;
         if self.levels.is_empty() {
             self.given[var as usize] &= kept;
+            self.facts.push(reason);
         } else {
             let earlier = std::mem::replace(&mut self.latest[var as usize], self.trail.len() as u32);
             self.trail.push(Loss { var, earlier, values, reason, level: self.levels.len() as u32 });

@@ -3,10 +3,11 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::colouring::Problem;
 use crate::exact::tests::brute_force::{problems, seeded};
 use crate::exact::tuning::Tuning;
 use crate::merging::PrefixTree;
-use crate::{Engine, Generator, Kind, Options, Sample, solve};
+use crate::{Certificate, Engine, Generator, Kind, Options, Sample, solve};
 
 /// Whether the formula for all the words has a solution, which must then fit them.
 fn fits(sample: &Sample, guide: &Automaton, states: usize, anchors: usize) -> bool {
@@ -14,13 +15,16 @@ fn fits(sample: &Sample, guide: &Automaton, states: usize, anchors: usize) -> bo
     let Basis { colouring, labels } = &Basis::new(&Profile::new(&tree, &Tuning::USUAL));
     let mut clique = guide::clique(guide, colouring);
     clique.truncate(anchors.min(states));
-    let mut formula = Formula::new(colouring, labels, states, guide::experiments(guide, 12), clique);
+    let mut formula = Formula::new(colouring, labels, states, guide::experiments(guide, 12), clique, true);
     // The second half comes after a first answer, as counterexamples do.
     formula.add(colouring.nodes().take(tree.capacity() / 2));
     formula.solver.solve(u64::MAX);
     formula.add(colouring.nodes());
     let fits = std::iter::repeat_with(|| formula.solver.solve(formula.solver.work() + 50)).flatten().next().unwrap();
     assert!(!fits || formula.candidate().mistakes(sample).is_empty());
+    // The checker must take the steps if they are a refutation, and else not.
+    let certificate = Certificate::from_derivation(Problem::of(&tree), states + 1, formula.solver.derivation().unwrap());
+    assert_eq!(certificate.verify(sample).is_err(), fits);
     fits
 }
 
