@@ -6,6 +6,7 @@ use super::checker::{check_clique, check_labels};
 use super::clique::Clique;
 use super::drat::Drat;
 use super::hypothesis::Hypothesis;
+use super::nogoods::{Derivation, Nogoods};
 use super::tree::{Terms, Text, Tree, read_numbers};
 use crate::colouring::Problem;
 use crate::sample::{ErrorBudget, Kind, Sample};
@@ -33,7 +34,7 @@ pub struct Certificate {
     max_errors: usize,
     lower_bound: usize,
     pub(super) proof: Proof,
-    /// The text of a tree, in pieces. It comes last, so that it can be checked as it is read.
+    /// The text of a tree or of nogoods, in pieces. It comes last, so that it can be checked as it is read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) steps: Vec<String>,
 }
@@ -44,6 +45,7 @@ pub(super) enum Proof {
     Labels,
     Clique(Clique),
     Splits(Terms),
+    Nogoods(Nogoods),
     /// A tree as format 1 holds it.
     Tree(Vec<u32>),
     Drat(Drat),
@@ -56,8 +58,15 @@ impl Certificate {
     }
 
     pub(crate) fn from_tree(problem: Problem, lower_bound: usize, Tree { terms, steps }: Tree) -> Self {
-        let steps = steps.as_bytes().chunks(1 << 16).map(|piece| String::from_utf8_lossy(piece).into()).collect();
-        Certificate { steps, ..Certificate::new(problem, lower_bound, Proof::Splits(terms)) }
+        Certificate::new(problem, lower_bound, Proof::Splits(terms)).with_steps(steps.as_bytes())
+    }
+
+    pub(crate) fn from_derivation(problem: Problem, lower_bound: usize, derivation: &Derivation) -> Self {
+        Certificate::new(problem, lower_bound, Proof::Nogoods(derivation.terms.clone())).with_steps(&derivation.text)
+    }
+
+    fn with_steps(self, text: &[u8]) -> Self {
+        Certificate { steps: text.chunks(1 << 16).map(|piece| String::from_utf8_lossy(piece).into()).collect(), ..self }
     }
 
     /// The bound that it claims. That of a search that was stopped may be below the search's own.
@@ -70,12 +79,13 @@ impl Certificate {
         self.max_errors
     }
 
-    /// The kind of proof: `labels`, `clique`, `tree` or `drat`.
+    /// The kind of proof: `labels`, `clique`, `tree`, `nogoods` or `drat`.
     pub fn method(&self) -> &'static str {
         match self.proof {
             Proof::Labels => "labels",
             Proof::Clique(_) => "clique",
             Proof::Splits(_) | Proof::Tree(_) => "tree",
+            Proof::Nogoods(_) => "nogoods",
             Proof::Drat(_) => "drat",
         }
     }
@@ -118,6 +128,8 @@ impl Certificate {
             Proof::Clique(clique) => is_clique(clique),
             Proof::Splits(terms) => terms.check(sample, claim, false, steps)?,
             Proof::Tree(tree) => Terms::default().check(sample, claim, false, &mut |read| read_numbers(tree, read))?,
+            Proof::Nogoods(_) if self.max_errors > 0 => Err("nogoods allow no errors".into()),
+            Proof::Nogoods(nogoods) => nogoods.check(sample, smaller, steps),
             Proof::Drat(drat) => {
                 is_clique(&drat.clique).map_err(refuse)?;
                 drat.verify(sample, smaller, self.max_errors)?

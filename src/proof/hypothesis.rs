@@ -163,6 +163,10 @@ impl Hypothesis {
             let offset = if self.mealy && index + 1 == word.len() { self.symbols } else { 0 };
             node = self.child(node, Some(symbol).filter(|&symbol| symbol < self.symbols)? + offset)?;
         }
+        self.label_of(node)
+    }
+
+    pub fn label_of(&self, node: u32) -> Option<Label> {
         self.nodes[node as usize].label.checked_sub(1)
     }
 

@@ -9,9 +9,11 @@ mod lemmas;
 
 mod clique;
 mod drat;
+mod nogoods;
 mod tree;
 
 mod cover;
+mod domains;
 mod transcript;
 
 mod certificate;
@@ -22,6 +24,7 @@ mod reading;
 pub use certificate::Certificate;
 pub(crate) use certifier::Certifier;
 pub(crate) use cover::{Decision, cover};
+pub(crate) use nogoods::{Derivation, Hint};
 pub use reading::Verified;
 pub(crate) use transcript::Transcript;
 pub(crate) use tree::Tree;

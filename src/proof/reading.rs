@@ -94,7 +94,7 @@ impl<'de> Visitor<'de> for &mut Reading<'_> {
             match (key.as_str(), self.against) {
                 ("proof", _) => proof = Some(map.next_value()?),
                 ("steps", Some((sample, max_errors, held)))
-                    if matches!(proof, Some(Proof::Splits(_))) && head(&fields).is_ok() =>
+                    if matches!(proof, Some(Proof::Splits(_) | Proof::Nogoods(_))) && head(&fields).is_ok() =>
                 {
                     let mut certificate = head(&fields).map_err(de::Error::custom)?;
                     certificate.proof = proof.expect("a proof that was just matched");

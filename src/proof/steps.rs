@@ -31,6 +31,24 @@ pub(super) fn write(text: &mut Vec<u8>, mut number: u64) {
     text.push(DIGITS[number as usize]);
 }
 
+/// Reads what [`write()`] wrote. It holds the digits so far of a number.
+#[derive(Default)]
+pub(super) struct Numbers {
+    value: u64,
+    bits: u32,
+}
+
+impl Numbers {
+    /// Takes a character, unless it is wrong. Returns the number that it ends, if any.
+    #[inline]
+    pub fn read(&mut self, character: u8) -> Option<Option<u64>> {
+        let digit = Some(VALUES[character as usize]).filter(|&digit| digit < 64)?;
+        self.value |= u64::from(digit % 32).checked_shl(self.bits)?;
+        self.bits += 5;
+        Some((digit < 32).then(|| std::mem::take(self).value))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Step {
     /// Splits on the state after a transition, `state * symbols + symbol`.
@@ -49,8 +67,7 @@ pub(super) enum Step {
 /// are open at that point, and their branches so far.
 #[derive(Default)]
 pub(super) struct Parser {
-    /// The digits so far of a number, and how many bits they are.
-    number: (u64, u32),
+    numbers: Numbers,
     expects: Expects,
     path: Vec<Step>,
     segment: Vec<Step>,
@@ -69,15 +86,7 @@ impl Parser {
     /// Reads on, and gives `check` a segment whenever one has about `length` steps of its own.
     pub fn read(&mut self, text: &[u8], length: usize, check: &mut dyn FnMut(Vec<Step>)) -> Result<(), String> {
         for &character in text {
-            let (digit, (number, bits)) = (VALUES[character as usize], std::mem::take(&mut self.number));
-            if digit >= 64 || bits > 30 {
-                return Err("the tree is damaged".into());
-            }
-            let number = number | u64::from(digit % 32) << bits;
-            if digit >= 32 {
-                self.number = (number, bits + 5);
-                continue;
-            }
+            let Some(number) = self.numbers.read(character).ok_or("the tree is damaged")? else { continue };
             self.take(number).ok_or("the tree is damaged")?;
             let is_full = self.expects == Expects::Node && self.segment.len() > length + 2 * self.path.len();
             if is_full || self.expects == Expects::Nothing {
@@ -88,7 +97,7 @@ impl Parser {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.expects == Expects::Nothing && self.number.1 == 0
+        self.expects == Expects::Nothing && self.numbers.bits == 0
     }
 
     fn take(&mut self, number: u64) -> Option<()> {
