@@ -56,7 +56,7 @@ pub(super) fn solve(
         let own = &Ledger::new(problem, enough, options.max_states, &progress, stop);
         let (profile, plan) = (&Profile::new(tree, tuning), &plan.for_part(enough, work));
         let refutation = portfolio::run(Context { tree, profile, plan, options, ledger: own, memory }, &[])?;
-        ledger.certifier.keep(refutation, Some(&part));
+        ledger.certifier.keep(ledger.problem, refutation, Some(&part));
         let solution = progress.solution();
         ledger.count_work(NAME, solution.stats.work());
         ledger.refute(solution.lower_bound - 1, NAME)?;

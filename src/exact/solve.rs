@@ -109,7 +109,7 @@ pub(super) fn solve_from(
     };
     let profile = &Profile::new(tree, tuning);
     let context = Context { tree, profile, plan, options, ledger, memory };
-    ledger.certifier.keep(portfolio::run(context, &[])?, None);
+    ledger.certifier.keep(problem, portfolio::run(context, &[])?, None);
     let certificate = portfolio::certify(ledger, options, Some(tree), &stop)?;
     budgets::fewest_errors(context, &stop)?;
     Ok(Solution { certificate, ..progress.solution() })

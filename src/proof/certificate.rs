@@ -8,7 +8,8 @@ use super::drat::Drat;
 use super::hypothesis::Hypothesis;
 use super::nogoods::{Derivation, Nogoods};
 use super::tree::{Terms, Text, Tree, read_numbers};
-use crate::colouring::Problem;
+use crate::colouring::{Colouring, Problem};
+use crate::merging::Node;
 use crate::sample::{ErrorBudget, Kind, Sample};
 use crate::{Error, Result};
 
@@ -55,6 +56,10 @@ impl Certificate {
     pub(super) fn new(Problem { sample, max_errors, .. }: Problem, lower_bound: usize, proof: Proof) -> Self {
         let alphabet = sample.alphabet().names().map(str::to_owned).collect();
         Certificate { format: FORMAT, kind: sample.kind(), alphabet, max_errors, lower_bound, proof, steps: Vec::new() }
+    }
+
+    pub(crate) fn from_clique(colouring: &Colouring, clique: &[Node]) -> Self {
+        Certificate::new(Problem::of(colouring.tree()), clique.len(), Proof::Clique(Clique::new(colouring, clique)))
     }
 
     pub(crate) fn from_tree(problem: Problem, lower_bound: usize, Tree { terms, steps }: Tree) -> Self {

@@ -3,7 +3,6 @@
 use std::sync::Mutex;
 
 use super::certificate::{Certificate, Proof};
-use super::clique::Clique;
 use super::drat::Drat;
 use super::tree::Tree;
 use crate::colouring::{Colouring, Problem};
@@ -13,17 +12,23 @@ use crate::sample::Sample;
 use crate::sat::{Backend, EncodeOptions};
 use crate::{Result, Stop};
 
-/// Keeps the tree that refutes the largest size, with that size.
+/// Keeps the engines' proof of the highest bound.
 #[derive(Default)]
-pub(crate) struct Certifier(Mutex<Option<(usize, Tree)>>);
+pub(crate) struct Certifier(Mutex<Option<Certificate>>);
 
 impl Certifier {
-    /// Takes a refutation of the whole sample, or of a `part` of its words.
-    pub fn keep(&self, refutation: Option<(usize, Tree)>, part: Option<&Sample>) {
+    pub fn offer(&self, certificate: Certificate) {
         let mut best = self.0.lock().expect("no thread has panicked");
-        if let Some((states, mut tree)) = refutation.filter(|new| best.as_ref().is_none_or(|best| best.0 < new.0)) {
+        if best.as_ref().is_none_or(|best| best.lower_bound() < certificate.lower_bound()) {
+            *best = Some(certificate);
+        }
+    }
+
+    /// Takes a tree that refutes a size, for the whole sample or for a `part` of its words.
+    pub fn keep(&self, problem: Problem, refutation: Option<(usize, Tree)>, part: Option<&Sample>) {
+        if let Some((states, mut tree)) = refutation {
             part.inspect(|part| tree.confine(part));
-            *best = Some((states, tree));
+            self.offer(Certificate::from_tree(problem, states + 1, tree));
         }
     }
 
@@ -42,17 +47,15 @@ impl Certifier {
         let recorded = self.0.lock().expect("no thread has panicked").take();
         if let Some(tree) = tree.filter(|_| best.lower_bound() < enough && problem.conflicts_are_certain()) {
             // With a tree in hand, a clique only makes the proof shorter, and is worth less of a look.
-            let is_proved = recorded.as_ref().is_some_and(|recorded| recorded.0 + 1 >= enough);
+            let is_proved = recorded.as_ref().is_some_and(|recorded| recorded.lower_bound() >= enough);
             let colouring = Colouring::new(tree);
             let mut clique = colouring.conflict_graph(if is_proved { HEAVY.min(3 * enough) } else { HEAVY }).clique();
             clique.truncate(enough);
             if clique.len() > best.lower_bound() {
-                best = Certificate::new(problem, clique.len(), Proof::Clique(Clique::new(&colouring, &clique)));
+                best = Certificate::from_clique(&colouring, &clique);
             }
         }
-        if let Some((states, tree)) = recorded.filter(|recorded| recorded.0 >= best.lower_bound()) {
-            best = Certificate::from_tree(problem, states + 1, tree);
-        }
+        best = recorded.filter(|recorded| recorded.lower_bound() > best.lower_bound()).unwrap_or(best);
         if let Some(tree) = tree.filter(|_| best.lower_bound() < lower_bound && !stop.is_stopped()) {
             let layout = Layout::new(tree, formula.encoding, formula.symmetry);
             let drat = Drat::prove(&layout, lower_bound - 1, backend, stop)?;

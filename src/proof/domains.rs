@@ -44,7 +44,8 @@ impl Nogoods {
     pub fn check(&self, sample: &Sample, states: usize, text: Text) -> Result<(), String> {
         let tree = Hypothesis::new(sample.kind(), sample.alphabet().len(), &sample.words().collect::<Vec<_>>(), 0);
         check_clique(&tree, &self.clique.prefixes, &self.clique.suffixes)?;
-        let (mut checker, mut numbers, mut record) = (Checker::new(self, sample, tree, states), Numbers::default(), vec![]);
+        let (mut checker, mut numbers, mut record) =
+            (Checker::new(self, sample, tree, states), Numbers::default(), vec![]);
         text(&mut |piece| {
             for &character in piece.as_bytes() {
                 checker = checker.take().and_then(|mut checker| {

@@ -28,6 +28,7 @@ use super::task::{Context, Report, Task};
 use crate::Result;
 use crate::automaton::Automaton;
 use crate::colouring::Colouring;
+use crate::proof::Certificate;
 use crate::sample::Label;
 
 pub(super) const NAME: &str = "lcg";
@@ -78,7 +79,7 @@ impl<'a> LcgEngine<'a> {
         let guide = best.unwrap_or_else(|| Automaton::blank_for(tree.sample(), 1).into());
         let clique = guide::clique(&guide, colouring);
         if plan.records {
-            ledger.certifier.keep_clique(colouring, &clique);
+            ledger.certifier.offer(Certificate::from_clique(colouring, &clique));
         }
         ledger.refute(clique.len() - 1, "clique")?;
         self.live = (clique.len() <= states).then(|| {
@@ -117,7 +118,11 @@ impl Task for LcgEngine<'_> {
             None => {}
             Some(false) => {
                 if let Some(derivation) = formula.solver.derivation() {
-                    ledger.certifier.keep_derivation(ledger.problem, formula.states, derivation);
+                    ledger.certifier.offer(Certificate::from_derivation(
+                        ledger.problem,
+                        formula.states + 1,
+                        derivation,
+                    ));
                 }
                 ledger.refute(formula.states, NAME)?;
             }
