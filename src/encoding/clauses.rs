@@ -23,6 +23,9 @@ pub(crate) enum Family {
     AtMostOneTarget,
     Conflict,
     ErrorBudget,
+    Closure,
+    Support,
+    TotalStates,
     Symmetry,
 }
 

@@ -7,13 +7,21 @@ mod direct;
 mod encoder;
 mod growth;
 mod layout;
+mod nfa;
+mod parts;
+mod shape;
 mod symmetry;
 mod variables;
+mod words;
 
 pub(crate) use clauses::{Family, Lit, Sink, TRUE};
 pub(crate) use encoder::Encoder;
 pub(crate) use layout::{HEAVY, Layout};
+pub(crate) use nfa::{FoolingSet, NfaEncoder};
+pub(crate) use parts::{PartsEncoder, Sizes};
+pub(crate) use shape::{Shape, Tables, accept_all};
 pub(crate) use variables::Variables;
+pub(crate) use words::{Cost, WordEncoder, Words};
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, VariantArray};

@@ -27,6 +27,9 @@ mod sat;
 
 mod portfolio;
 
+mod question;
+mod seed;
+
 mod decomposition;
 mod nfa;
 

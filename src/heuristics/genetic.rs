@@ -2,6 +2,8 @@
 //!
 //! That automaton has a root and a chain of states for each positive word. Gene `j` names the block
 //! of state `j`, and the quotient, an NFA, accepts every positive word whatever the genes are.
+//! Crossover and mutation seldom lose a block without accepting a negative word, so in each generation
+//! the fittest also gets a little local search.
 
 use indexmap::IndexSet;
 use rand::seq::SliceRandom;
@@ -10,7 +12,7 @@ use rand_pcg::Pcg64Mcg;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::effort::in_time;
-use super::{Algorithm, Effort, Learner};
+use super::{Algorithm, Effort, Learner, Tabu};
 use crate::automaton::{Model, NO_STATE, Nfa, State};
 use crate::merging::Merger;
 use crate::sample::{ACCEPT, REJECT, Sample, Symbol};
@@ -94,6 +96,26 @@ impl<'a> Canonical<'a> {
         Nfa::new(self.sample.alphabet().clone(), 0, accepting, edges)
     }
 
+    /// The genome that follows one accepting run of each word through `nfa`, which has at most 64 states.
+    fn runs(&self, nfa: &Nfa) -> Genome {
+        let steps = |symbol| nfa.edges.iter().filter(move |edge| edge.1 == Some(symbol));
+        let mut reached = vec![1_u64 << nfa.initial];
+        for &(source, symbol) in &self.edges {
+            reached.push(steps(symbol).fold(0, |set, edge| set | (reached[source] >> edge.0 & 1) << edge.2));
+        }
+        let mut genes = vec![nfa.initial; reached.len()];
+        for &last in self.accepting.iter().filter(|&&last| last > 0) {
+            let end = (0..nfa.states()).find(|&state| nfa.accepting[state] && reached[last] >> state & 1 == 1);
+            let mut at = last;
+            genes[at] = end.expect("an accepted word") as State;
+            while let (source @ 1.., symbol) = self.edges[at - 1] {
+                let edge = steps(symbol).find(|edge| edge.2 == genes[at] && reached[source] >> edge.0 & 1 == 1);
+                (genes[source], at) = (edge.expect("a step of the run").0, source);
+            }
+        }
+        genes
+    }
+
     /// The partition that random merges give, each folded and kept only if the sample allows it.
     fn random_merges(&self, merger: &mut Merger, random: &mut Pcg64Mcg, stop: &Stop) -> Genome {
         let start = merger.mark();
@@ -159,6 +181,8 @@ impl Learner for Genetic {
     fn learn(&self, sample: &Sample, effort: &Effort) -> Result<Model> {
         /// Fold steps for the first generation, and about as much time again for the rest.
         const WORK: u64 = 30_000_000;
+        /// The work of the local search in one generation.
+        const SEARCH: u64 = 60_000;
         const MOST_GENES: usize = 200_000_000;
         Algorithm::Ga.check(sample)?;
         if self.survivors == 0
@@ -180,6 +204,7 @@ impl Learner for Genetic {
         // Two generations of genes, and the canonical automaton with one quotient.
         let bytes = length * (8 * self.population + 64);
         let tree = effort.tree(sample, &stop, |prefixes| prefixes.merger_bytes() + bytes)?;
+        let mut walk = Tabu::default().weighted_walk(sample, effort.seed);
         let negatives = sample.only(REJECT);
         let judge = |mut genes: Genome| {
             relabel(&mut genes);
@@ -211,6 +236,16 @@ impl Learner for Genetic {
             }
             population.sort_by_key(|individual| individual.cost);
             let mut next = population[..self.survivors.min(population.len())].to_vec();
+            let fewer = next[0].cost.1 - 1;
+            // Where one move is much more than its share of the work, it would get nowhere.
+            if (1..=Tabu::MOST_STATES).contains(&fewer) && sample.size() < 1 << 20 && walk.footprint(fewer) < 1 << 23 {
+                if walk.states() != fewer {
+                    walk.begin(fewer, Some(&canonical.quotient(&next[0].genes)));
+                }
+                if walk.run(walk.work() + SEARCH, &stop) {
+                    next.extend(judge(canonical.runs(&walk.nfa())));
+                }
+            }
             while next.len() < self.population && !stop.is_stopped() {
                 // The population is sorted, so the lesser of two positions wins a tournament.
                 let [one, other] = [(); 2].map(|()| {

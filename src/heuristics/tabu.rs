@@ -1,13 +1,17 @@
-//! Tabu search over NFAs of a fixed size.
+//! Tabu search over NFAs of a fixed size. A move toggles one edge.
 //!
-//! An NFA has ordinary states, and one accepting state that only λ-edges enter. A move toggles one
-//! edge. Sixty-four moves are scored in one pass over the prefix tree, one in each bit of a word.
+//! Under a fixed fitness, an NFA has ordinary states and one accepting state that only λ-edges enter.
+//! Sixty-four moves are scored in one pass over the prefix tree, one in each bit of a word.
+
+mod weighted;
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use self::weighted::WeightedWalk;
 use super::effort::build;
 use super::{Algorithm, Effort, Learner};
 use crate::automaton::{Model, Nfa, State};
@@ -22,8 +26,10 @@ pub enum Fitness {
     /// The number of words labelled correctly.
     Plain,
     /// The two classes weigh the same, and a positive word that can be read to its end earns a part.
-    #[default]
     Balanced,
+    /// A word weighs more the longer it stays wrong. The NFA has no λ-edges, and any of its states may accept.
+    #[default]
+    Weighted,
 }
 
 /// Tabu search. It returns the best NFA that it met, which may be inconsistent.
@@ -32,9 +38,9 @@ pub enum Fitness {
 pub struct Tabu {
     /// States of the NFA, the accepting one included; by default it tries 2 to 10.
     pub states: Option<usize>,
-    /// For how many moves a toggled edge stays as it is; by default an eighth of the edges.
+    /// For how many moves a toggled edge stays as it is; by default 1 if words are weighted, else an eighth of the edges.
     pub tabu_length: Option<usize>,
-    /// Moves with no new record before a restart.
+    /// Moves with no new record before a restart; thousands of them if words are weighted.
     pub patience: usize,
     /// Moves at each size; by default as many as fit a fixed amount of work.
     pub iterations: Option<usize>,
@@ -44,14 +50,66 @@ pub struct Tabu {
 
 impl Default for Tabu {
     fn default() -> Self {
-        Tabu { states: None, tabu_length: None, patience: 60, iterations: None, fitness: Fitness::Balanced }
+        Tabu { states: None, tabu_length: None, patience: 60, iterations: None, fitness: Fitness::default() }
+    }
+}
+
+/// Word operations at each size: about a tenth of a second.
+const WORK: usize = 120_000_000;
+
+impl Tabu {
+    pub(crate) const MOST_STATES: usize = weighted::MOST_STATES;
+
+    /// The search under [`Fitness::Weighted`], for a caller that chooses the sizes and the turns.
+    pub(crate) fn weighted_walk<'a>(&self, sample: &'a Sample, seed: u64) -> WeightedWalk<'a> {
+        let [tabu_length, patience] = [self.tabu_length.unwrap_or(1), self.patience].map(|moves| moves as u64);
+        WeightedWalk::new(sample, tabu_length, patience.saturating_mul(1000), seed)
+    }
+
+    /// Fails if the length that was asked for would forbid every move.
+    fn check_length(&self, edges: usize) -> Result<()> {
+        if self.states.is_some() && self.tabu_length.is_some_and(|length| length >= edges) {
+            return Err(Error::Options(format!("{} must be below the {edges} possible edges", setting("tabu_length"))));
+        }
+        Ok(())
+    }
+
+    fn learn_weighted(
+        &self,
+        sample: &Sample,
+        sizes: RangeInclusive<usize>,
+        effort: &Effort,
+        stop: &Stop,
+    ) -> Result<Nfa> {
+        let mut walk = self.weighted_walk(sample, effort.seed);
+        effort.afford(walk.footprint(*sizes.end()))?;
+        let mut best: Option<(usize, Nfa)> = None;
+        for states in sizes {
+            let edges = states * (states * sample.alphabet().len() + 1);
+            self.check_length(edges)?;
+            walk.begin(states, best.as_ref().map(|best| &best.1));
+            let until = walk.work() + (WORK / 12 * if self.states.is_some() { 8 } else { 1 }) as u64;
+            // A small size has few automata, so that more moves would only repeat.
+            let mut moves = 0..self.iterations.unwrap_or(20_usize.saturating_mul(edges.saturating_pow(2)));
+            loop {
+                if best.as_ref().is_none_or(|best| walk.errors() < best.0) {
+                    best = Some((walk.errors(), walk.nfa()));
+                }
+                let has_work = self.iterations.is_some() || walk.work() < until;
+                if walk.errors() == 0 || !has_work || moves.next().is_none() || !walk.step(stop) {
+                    break;
+                }
+            }
+            if stop.is_stopped() || walk.errors() == 0 {
+                break;
+            }
+        }
+        Ok(best.expect("at least one size").1)
     }
 }
 
 impl Learner for Tabu {
     fn learn(&self, sample: &Sample, effort: &Effort) -> Result<Model> {
-        /// Word operations at each size: about a tenth of a second.
-        const WORK: usize = 120_000_000;
         const MOST_CELLS: usize = 100_000_000;
         Algorithm::Tabu.check(sample)?;
         let sizes = match self.states {
@@ -60,6 +118,12 @@ impl Learner for Tabu {
             None => 2..=10,
         };
         let (stop, prefixes) = (effort.start()?, Prefixes::of(sample));
+        if self.fitness == Fitness::Weighted {
+            // The tree names the lines of words that contradict each other.
+            effort.afford(prefixes.tree_bytes())?;
+            build(prefixes, &stop)?;
+            return self.learn_weighted(sample, sizes, effort, &stop).map(Model::Nfa);
+        }
         let cells = prefixes.nodes() * sizes.end();
         if cells > MOST_CELLS {
             return Err(Error::Limit(format!(
@@ -74,12 +138,7 @@ impl Learner for Tabu {
         for states in sizes {
             let mut walk = Walk::new(&tree, states, self.fitness);
             let edges = walk.edges.len();
-            if self.states.is_some() && self.tabu_length.is_some_and(|length| length >= edges) {
-                return Err(Error::Options(format!(
-                    "{} must be below the {edges} possible edges",
-                    setting("tabu_length")
-                )));
-            }
+            self.check_length(edges)?;
             let length = self.tabu_length.unwrap_or(edges / 8 + 1).min(edges - 1);
             let pass = tree.capacity() * (states * states + 10) * edges.div_ceil(64) + 30 * edges;
             // A small size has few automata, so that more moves would only repeat.
@@ -226,7 +285,7 @@ impl<'a> Walk<'a> {
             let (missed, unread, admitted) = (missed.get(lane), unread.get(lane), admitted.get(lane));
             let fitness = match self.fitness {
                 Fitness::Plain => positives + negatives - missed - admitted,
-                Fitness::Balanced => {
+                Fitness::Balanced | Fitness::Weighted => {
                     -(0.9 * missed + 0.1 * unread) / positives.max(1.0) - admitted / negatives.max(1.0)
                 }
             };
