@@ -14,6 +14,7 @@ use serde::Serialize;
 pub use self::report::{Group, Report, Tally};
 pub use self::rival::{Attempt, Rival};
 use crate::automaton::Model;
+use crate::colouring::Form;
 use crate::exact::{Options, Solution, Status, solve};
 use crate::generate::Case;
 use crate::heuristics::{Algorithm, Effort, Parameters, learn};
@@ -68,6 +69,8 @@ pub struct Comparison {
     pub target_states: Option<usize>,
     /// The exact search.
     pub optimum: Solution,
+    /// The search for the smallest NFA, if a learner gave a consistent NFA and the sample is within its limits.
+    pub nfa_optimum: Option<Solution>,
     /// The accuracy of the exact search's automaton on the test sample.
     pub accuracy: Option<f64>,
     /// Whether that automaton is equivalent to the target.
@@ -90,6 +93,8 @@ pub struct Row {
     pub errors: Option<usize>,
     /// If it is consistent, its states beyond the proved lower bound: the optimum, when that is proved.
     pub gap: Option<usize>,
+    /// For a consistent NFA, its own states beyond the proved lower bound for NFAs.
+    pub nfa_gap: Option<usize>,
     /// The share of the test sample's labels that it gets right.
     pub accuracy: Option<f64>,
     /// Whether it gave a model that is equivalent to the target.
@@ -153,6 +158,7 @@ impl Experiment {
             words: sample.len(),
             target_states: case.target.as_ref().map(Model::states),
             optimum,
+            nfa_optimum: None,
             accuracy: exact.as_ref().and_then(|model| case.accuracy_of(model)),
             recovered: case.is_recovered_by(exact.as_ref()),
             learners: Vec::new(),
@@ -174,7 +180,22 @@ impl Experiment {
             let model = attempt.and_then(|attempt| attempt.model(sample));
             comparison.add(case, Contender::Own(command.clone()), model, seconds, late);
         }
+        let is_nfa = |row: &&mut Row| matches!(row.model, Some(Model::Nfa(_))) && row.errors == Some(0);
+        let nfas: Vec<_> = comparison.learners.iter_mut().filter(is_nfa).collect();
+        if !nfas.is_empty() {
+            let mut options = self.exact_options(seconds);
+            options.demands.form = Form::Nfa;
+            comparison.nfa_optimum = solve(sample, &options).ok();
+            let bound = comparison.nfa_optimum.as_ref().map(|smallest| smallest.lower_bound);
+            for row in nfas {
+                row.nfa_gap = row.states.zip(bound).and_then(|(states, bound)| states.checked_sub(bound));
+            }
+        }
         Ok(comparison)
+    }
+
+    fn exact_options(&self, seconds: f64) -> Options {
+        Options { effort: Effort { timeout: Some(seconds), ..self.effort.clone() }, ..Options::default() }
     }
 
     fn optimum(&self, sample: &Sample, seconds: f64) -> Result<Solution> {
@@ -182,7 +203,7 @@ impl Experiment {
         let prefixes = Prefixes::of(sample);
         self.effort.afford(prefixes.tree_bytes().saturating_add(prefixes.merger_bytes()))?;
         let unavoidable = prefixes.into_tree(usize::MAX, &Stop::new())?.map_or(0, |tree| tree.unavoidable_errors());
-        let plain = Options { effort: Effort { timeout: Some(seconds), ..self.effort.clone() }, ..Options::default() };
+        let plain = self.exact_options(seconds);
         let mut options = plain.clone();
         options.formula.max_errors = ErrorBudget::Count(unavoidable);
         let mut optimum = solve(sample, &options)?;
@@ -266,6 +287,7 @@ impl Comparison {
             gap: minimal_states
                 .filter(|_| errors == Some(0))
                 .and_then(|size| size.checked_sub(self.optimum.lower_bound)),
+            nfa_gap: None,
             accuracy: model.as_ref().and_then(|model| case.accuracy_of(model)),
             recovered: case.is_recovered_by(finished),
             seconds,
@@ -288,6 +310,7 @@ impl Comparison {
             minimal_states: states,
             errors: states.map(|_| self.optimum.errors.map_or(0, |errors| errors.count)),
             gap: states.map(|states| states - self.optimum.lower_bound),
+            nfa_gap: None,
             accuracy: self.accuracy,
             recovered: self.recovered,
             seconds: Some(self.optimum.seconds),

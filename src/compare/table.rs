@@ -1,6 +1,7 @@
 //! A report as rows of text: for a terminal, for CSV, and for the page.
 
 use super::{Comparison, Group, Report, Row, Tally};
+use crate::exact::Status;
 use crate::files;
 use crate::terminal::{align, plain};
 
@@ -34,20 +35,24 @@ impl Comparison {
     }
 
     pub(super) fn table(&self) -> Table {
+        let gap = |gap: Option<usize>, proved| text(gap.map(|gap| format!("{}{gap}", if proved { "" } else { "≤" })));
+        let nfa_is_proved = self.nfa_optimum.as_ref().is_some_and(|smallest| smallest.status == Status::Optimal);
         let cells = |row: &Row| {
             [
                 row.algorithm.name().into(),
                 text(row.states),
                 text(row.minimal_states),
                 text(row.errors),
-                text(row.gap.map(|gap| format!("{}{gap}", if self.is_proved() { "" } else { "≤" }))),
+                gap(row.gap, self.is_proved()),
+                gap(row.nfa_gap, nfa_is_proved),
                 percent(row.accuracy),
                 text(row.recovered.map(|recovered| if recovered { "yes" } else { "no" })),
                 text(row.seconds.map(|seconds| format!("{seconds:.4}"))),
                 text(row.note.as_ref()),
             ]
         };
-        let header = ["learner", "states", "minimal", "errors", "gap", "accuracy", "recovered", "seconds", "note"];
+        let header =
+            ["learner", "states", "minimal", "errors", "gap", "NFA gap", "accuracy", "recovered", "seconds", "note"];
         filled(header, self.rows().map(|row| cells(&row)))
     }
 }
@@ -110,6 +115,7 @@ impl Report {
             "recovered",
             "target_states",
             "words",
+            "nfa_gap",
         ];
         let cells = |sample: &Comparison, row: &Row| {
             [
@@ -127,6 +133,7 @@ impl Report {
                 text(row.recovered),
                 text(sample.target_states),
                 sample.words.to_string(),
+                text(row.nfa_gap),
             ]
         };
         let rows = self.samples.iter().flat_map(|sample| sample.rows().map(move |row| cells(sample, &row)));
