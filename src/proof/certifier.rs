@@ -12,6 +12,9 @@ use crate::sample::Sample;
 use crate::sat::{Backend, EncodeOptions};
 use crate::{Result, Stop};
 
+/// With more nodes, looking for a clique takes longer than a search that is stopped should wait.
+const LARGE_TREE: usize = 1 << 20;
+
 /// Keeps the engines' proof of the highest bound.
 #[derive(Default)]
 pub(crate) struct Certifier(Mutex<Option<Certificate>>);
@@ -45,7 +48,11 @@ impl Certifier {
         let enough = if is_unfinished { usize::MAX } else { lower_bound };
         let mut best = Certificate::new(problem, problem.states_for_labels().min(enough), Proof::Labels);
         let recorded = self.0.lock().expect("no thread has panicked").take();
-        if let Some(tree) = tree.filter(|_| best.lower_bound() < enough && problem.conflicts_are_certain()) {
+        let is_worth_a_look = |tree: &&PrefixTree| {
+            let is_late = stop.is_stopped() && recorded.is_some() && tree.capacity() > LARGE_TREE;
+            best.lower_bound() < enough && problem.conflicts_are_certain() && !is_late
+        };
+        if let Some(tree) = tree.filter(is_worth_a_look) {
             // With a tree in hand, a clique only makes the proof shorter, and is worth less of a look.
             let is_proved = recorded.as_ref().is_some_and(|recorded| recorded.lower_bound() >= enough);
             let colouring = Colouring::new(tree);

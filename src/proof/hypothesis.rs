@@ -271,6 +271,9 @@ impl Hypothesis {
     /// Whether some short suffix has an even label after one node and an odd label after the other.
     #[inline(always)]
     fn differ(&self, one: u32, other: u32) -> bool {
+        if self.max_errors > 0 {
+            return false;
+        }
         let ([even, odd], [other_even, other_odd]) = (&self.signatures[one as usize], &self.signatures[other as usize]);
         (0..even.len()).fold(0, |common, word| common | even[word] & other_odd[word] | odd[word] & other_even[word])
             != 0

@@ -71,6 +71,8 @@ pub(super) struct Parser {
     expects: Expects,
     path: Vec<Step>,
     segment: Vec<Step>,
+    /// About the work of checking its own steps.
+    weight: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -83,13 +85,14 @@ enum Expects {
 }
 
 impl Parser {
-    /// Reads on, and gives `check` a segment whenever one has about `length` steps of its own.
+    /// Reads on, and gives `check` a segment whenever one is as much work as `length` splits or branches.
     pub fn read(&mut self, text: &[u8], length: usize, check: &mut dyn FnMut(Vec<Step>)) -> Result<(), String> {
         for &character in text {
             let Some(number) = self.numbers.read(character).ok_or("the tree is damaged")? else { continue };
             self.take(number).ok_or("the tree is damaged")?;
-            let is_full = self.expects == Expects::Node && self.segment.len() > length + 2 * self.path.len();
+            let is_full = self.expects == Expects::Node && self.weight > length + self.path.len();
             if is_full || self.expects == Expects::Nothing {
+                self.weight = 0;
                 check(std::mem::replace(&mut self.segment, self.path.clone()));
             }
         }
@@ -111,6 +114,7 @@ impl Parser {
             (Expects::Node, CLIQUE) => (Step::Clique, small(number / 4)?),
             (Expects::Node, _) => (Step::Completions(small(number / 4)?), 0),
         };
+        self.weight += if matches!(step, Step::Completions(_)) { 256 } else { 1 };
         match step {
             Step::Member(_) | Step::Clique => {
                 self.segment.extend(matches!(step, Step::Member(_)).then_some(step));
