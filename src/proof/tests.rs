@@ -7,9 +7,11 @@ use rand_pcg::Pcg64Mcg;
 
 use self::brute_force::{problems, problems_of_lengths, seeded};
 use super::checker::{Checker, check_labels};
+use super::drat::Lemmas;
 use super::hypothesis::Hypothesis;
 use super::steps::{Parser, Step};
 use crate::Sample;
+use crate::encoding::Family;
 use crate::merging::{PrefixTree, ROOT};
 
 #[allow(dead_code, reason = "the searches' tests use the rest")]
@@ -118,6 +120,21 @@ fn a_clique_must_conflict_pairwise_and_counts_only_the_states_that_conflict_with
         [(&[1, 2, 3][..], 3), (&[1, 2, 4], 2), (&[1, 2, 2], 2), (&[0, 2], 2), (&[1], 1), (&[1, 2, 9], 2)]
     {
         assert!(!passes(members, states), "{members:?}");
+    }
+}
+
+/// The proof is long enough to be shared between threads.
+#[test]
+fn a_false_lemma_is_refused_in_every_thread_s_share() {
+    let verify = |proof: String| {
+        let lemmas: Lemmas = serde_json::from_value(proof.into()).unwrap();
+        lemmas.verify(|sink| {
+            [[1, 2], [1, -2], [-1, 2]].iter().for_each(|clause| sink.clause(Family::AtLeastOneColour, clause))
+        })
+    };
+    for before in 0..4 {
+        let proof = format!("{}-1 0{}", "1 2 0 ".repeat(before), " ".repeat(1 << 19));
+        assert!(verify(proof).unwrap_err().contains(&format!("lemma {} ", before + 1)));
     }
 }
 
