@@ -1,4 +1,5 @@
 import doctest
+import itertools
 import json
 import os
 import pathlib
@@ -174,6 +175,20 @@ def test_the_incremental_solver():
     assert solver.solve().states == 1
     solver.add((0, 0), False)
     assert solver.solve().automaton((0,)) and solver.solve().states == 2
+
+
+def test_an_nfa_and_a_decomposition_are_other_answers_to_a_sample():
+    words = ["".join(word) for length in range(6) for word in itertools.product("ab", repeat=length)]
+    sample = mindfa.Sample(labelled={word: word[-2:-1] == "a" for word in words})
+    nfa = mindfa.solve(sample, kind="nfa")
+    assert (nfa.status, nfa.states, nfa.automaton.kind, nfa.automaton.mistakes(sample)) == ("optimal", 3, "nfa", [])
+    labelled = {"a" * length: length % 6 == 0 for length in range(14)}
+    split = mindfa.solve(labelled=labelled, parts=2, front=True)
+    assert (split.states, split.automaton, sorted(part.states for part in split.parts)) == (5, None, [2, 3])
+    assert all(all(part(word) for part in split.parts) == label for word, label in labelled.items())
+    assert [[part.states for part in parts] for parts in split.front] == [[2, 3], [1, 6]]
+    with pytest.raises(mindfa.Error, match="does not go with"):
+        mindfa.minima(sample, kind="nfa")
 
 
 def test_each_front_end_words_its_own_remedy_and_leaves_the_users_text_alone(tmp_path):

@@ -120,6 +120,16 @@ fn a_command_of_the_users_is_scored_as_a_learner_is_and_sees_only_the_sample() {
 }
 
 #[test]
+fn a_learner_of_nfas_is_set_beside_the_smallest_nfa() {
+    let mut experiment = Experiment::default();
+    experiment.algorithms = vec![Algorithm::Tabu, Algorithm::Edsm];
+    let case = Case::new("A", Sample::from_strings(["a", "aaa", "bba", "abab"], ["ab", "bb"]));
+    let comparison = experiment.run(&case).unwrap();
+    let (smallest, rows) = (comparison.nfa_optimum.unwrap().states().unwrap(), comparison.learners);
+    assert_eq!((rows[0].nfa_gap, rows[1].nfa_gap), (Some(rows[0].states.unwrap() - smallest), None));
+}
+
+#[test]
 fn names_stay_text_in_the_page() {
     let (name, mut experiment) = ("<b>\"&", Experiment::default());
     experiment.algorithms = vec![Algorithm::Rpni];
