@@ -52,7 +52,8 @@ impl Suggest {
         }
         console.print(files::csv(b'\t', suggestions.words.iter().map(|word| [sample.written(word)])))?;
         let (states, open) = (count(suggestions.states, "state"), count(suggestions.unconfirmed, "transition"));
-        console.note(format!("the most probable model has {states}, and the sample leaves {open} unconfirmed"));
+        let errors = count(suggestions.errors, "label");
+        console.note(format!("the most probable model has {states}, overrules {errors}, and has {open} unconfirmed"));
         Ok(Exit::Done)
     }
 }

@@ -9,7 +9,8 @@ use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
 use super::paths::step;
-use crate::automaton::{Automaton, State};
+use crate::Stop;
+use crate::automaton::{Automaton, Mistake, State};
 use crate::sample::{Kind, Sample, Symbol};
 
 /// The doubts about a site, a bit each: its label, and below that its rivals.
@@ -81,9 +82,9 @@ impl<'a> Doubts<'a> {
         let seen = (sample.label_counts().iter().sum::<usize>() + 20 * words) as f64;
         let is_enough = |&depth: &usize| f64::from(states) * (symbols as f64).powi(depth as i32) > 4.0 * seen;
         let is_sink = |state| (0..symbols as Symbol).all(|symbol| step(hypothesis, state, symbol).0 == state);
-        let mut doubts = Doubts {
+        Doubts {
             hypothesis,
-            contenders: Vec::new(),
+            contenders,
             has_traces: sample.has_traces(),
             depth: (3..DEEPEST).find(is_enough).unwrap_or(DEEPEST),
             rivals,
@@ -91,15 +92,23 @@ impl<'a> Doubts<'a> {
             is_sink: (0..states).map(is_sink).collect(),
             settled: FxHashMap::default(),
             entropy: std::array::from_fn(|rivals| (rivals as f64).ln_1p()),
-        };
-        let mut is_seen = Vec::new();
-        for word in sample.words() {
+        }
+    }
+
+    /// Settles what the sample shows, until `stop`. A label that the hypothesis overrules shows nothing.
+    pub fn study(&mut self, sample: &Sample, mistakes: &[Mistake], stop: &Stop) {
+        let (mut is_seen, mut mistakes) = (Vec::new(), mistakes.iter().peekable());
+        for (index, word) in sample.words().enumerate() {
+            if index % 1024 == 1023 && stop.is_stopped() {
+                return;
+            }
             is_seen.clear();
             is_seen.resize(word.symbols.len() + 1, false);
-            word.observations().for_each(|(length, _)| is_seen[length] = true);
-            doubts.settle(word.symbols, |length| is_seen[length], |_, _| {});
+            for (length, _) in word.observations() {
+                is_seen[length] = mistakes.next_if(|wrong| (wrong.word, wrong.length) == (index, length)).is_none();
+            }
+            self.settle(word.symbols, |length| is_seen[length], |_, _| {});
         }
-        Doubts { contenders, ..doubts }
     }
 
     fn open(&self, site: u64) -> Bits {
@@ -162,11 +171,15 @@ impl<'a> Doubts<'a> {
         let fading = 1.0 / (hypothesis.alphabet.len() as f64 + 2.0);
         let (mut sites, mut total, mut most) = ([0; DEEPEST], 0.0, 0.0_f64);
         let last_seen = (0..=word.len()).rfind(|&length| is_seen(length)).unwrap_or(0);
+        let first_seen = (0..last_seen).find(|&length| is_seen(length)).unwrap_or(last_seen);
         for end in 1..=last_seen {
             sites.copy_within(..DEEPEST - 1, 1);
             sites[0] = site(path[end - 1].0, &[]);
             let sites = &mut sites[..end.min(self.depth)];
             sites.iter_mut().for_each(|site| *site = extended(*site, word[end - 1]));
+            if end + HORIZON < first_seen {
+                continue;
+            }
             // What is settled for a site is settled for those that it ends with.
             let (open, target) = (self.open(sites[sites.len() - 1]), path[end].0);
             let is_told_apart = |&bit: &usize| {

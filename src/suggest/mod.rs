@@ -54,6 +54,8 @@ pub struct Suggestions {
     pub words: Vec<Vec<String>>,
     /// The size of the model.
     pub states: usize,
+    /// The labels of the sample that it overrules.
+    pub errors: usize,
     /// Its transitions that could have another target or output, for all that the sample shows.
     pub unconfirmed: usize,
     /// The most probable model of the sample.
@@ -62,6 +64,7 @@ pub struct Suggestions {
 
 impl Suggester {
     const MOST_WORDS: usize = 100_000;
+    const MOST_SYMBOLS: usize = 10_000_000;
 
     /// Gives as many words as are asked for. Once `effort` stops it, they are chosen in haste.
     ///
@@ -77,13 +80,22 @@ impl Suggester {
         let learning = Effort { timeout: effort.timeout.map(|seconds| 0.8 * seconds), ..effort.clone() };
         let (automaton, others) = Likely { noise: self.noise }.committee(sample, &learning)?;
         let (hypothesis, mut random) = (automaton.minimised(), Pcg64Mcg::seed_from_u64(effort.seed));
-        let doubts = Doubts::new(&hypothesis, others, sample, self.words, &mut random);
+        let mistakes = automaton.mistakes(sample);
+        let mut doubts = Doubts::new(&hypothesis, others, sample, self.words, &mut random);
+        doubts.study(sample, &mistakes, &stop);
         let unconfirmed = doubts.unconfirmed().count();
         let mut tester = Tester::new(doubts, sample, random);
-        let words: Vec<_> = (0..self.words).map(|rank| tester.next_word(rank, stop.is_stopped())).collect();
-        let mut random = Pcg64Mcg::seed_from_u64(!effort.seed);
-        let mut raw = |&symbol: &_| sample.alphabet().members(symbol).choose(&mut random).expect("a member").clone();
-        let words = words.iter().map(|word| word.iter().map(&mut raw).collect()).collect();
-        Ok(Suggestions { words, states: automaton.states(), unconfirmed, automaton })
+        let (mut words, mut total, mut random) = (Vec::new(), 0, Pcg64Mcg::seed_from_u64(!effort.seed));
+        let mut raw = |symbol| sample.alphabet().members(symbol).choose(&mut random).expect("a member").clone();
+        for rank in 0..self.words {
+            let word = tester.next_word(rank, stop.is_stopped());
+            total += word.len();
+            if total > Self::MOST_SYMBOLS {
+                let (most, words) = (Self::MOST_SYMBOLS, setting("words"));
+                return Err(Error::Limit(format!("the words pass the limit of {most} symbols in all: lower {words}")));
+            }
+            words.push(word.into_iter().map(&mut raw).collect());
+        }
+        Ok(Suggestions { words, states: automaton.states(), errors: mistakes.len(), unconfirmed, automaton })
     }
 }

@@ -151,3 +151,47 @@ fn run_check_and_diff_take_raw_text() {
     folder.run("mindfa check s.csv m.json; mindfa convert m.json -o m.dot").exits(0);
     assert_eq!(folder.run("mindfa diff m.json m.dot --sample s.csv --json").exits(0).json()["sample"]["both"], 3);
 }
+
+/// Dates whose digits are only 0 to 2, and near misses: a character dropped, doubled, changed or added.
+fn dates() -> Folder {
+    let mut rows = String::from("word,label\n2021-10-22,1\n1201-02-11,1\n");
+    let (date, shape) = ("2012-11-20", regex::Regex::new(r"^\d{4}-\d\d-\d\d$").unwrap());
+    for (start, end) in (0..=10).flat_map(|start| (start..=10).map(move |end| (start, end))) {
+        for put in ["", "1", "-", "-2", "00"] {
+            let word = format!("{}{put}{}", &date[..start], &date[end..]);
+            rows += &format!("{word},{}\n", u8::from(shape.is_match(&word)));
+        }
+    }
+    Folder::new().with("s.csv", rows)
+}
+
+#[test]
+fn a_date_format_is_learned_from_raw_strings_and_holds_for_digits_never_seen() {
+    let folder = dates();
+    folder.run("mindfa learn s.csv --classes digits --threads 1 -o m.json -o m.regex").exits(0);
+    assert_eq!(folder.read("m.regex"), "[0-9]{4}-[0-9]{2}-[0-9]{2}\n");
+    assert_eq!(
+        folder.feed("mindfa run m.json -", "1987-06-35\n1987-6-5\n").out,
+        "1987-06-35\taccept\n1987-6-5\treject\n"
+    );
+    let words = folder.run("mindfa suggest s.csv --classes digits").exits(0).out;
+    assert!(words.contains('9') && words.chars().all(|letter| "0123456789-\n ".contains(letter)), "{words}");
+    folder.run("mindfa check s.csv m.json --classes letters").exits(2).says(&["leave out --classes"]);
+    let wrong = folder.feed("mindfa check - m.json --json", "word,label\n1999-12-31,0\n").exits(1).json();
+    assert_eq!(wrong["mislabelled"][0]["word"][1], "9");
+}
+
+#[test]
+fn proofs_and_formulas_keep_the_classes_and_their_file_is_not_overwritten() {
+    let folder = Folder::new()
+        .with("s.csv", "word,label\n1,1\n23,1\nx,0\n4x,0\n")
+        .with("c.json", r#"{"n": ["1", "2", "3", "4", "9"]}"#);
+    folder.run("mindfa solve s.csv --classes c.json -o m.json --certificate p.json").exits(0);
+    folder.run("mindfa check s.csv m.json --certificate p.json").exits(0);
+    assert_ne!(folder.run("mindfa learn s.csv --classes c.json -o c.json").code, 0);
+    if crate::support::installed("cadical") {
+        folder.run("mindfa encode s.csv --classes c.json --states 2 -o f.cnf").exits(0);
+        folder.run("cadical f.cnf | mindfa decode f.cnf - -o d.json").exits(0);
+        assert_eq!(folder.feed("mindfa run d.json -", "9\n").out, "9\taccept\n");
+    }
+}

@@ -236,11 +236,6 @@ impl Reader {
         matches!(format, Format::Table | Format::Events | Format::Steps | Format::Xes)
     }
 
-    /// Whether the text is a three-valued automaton in DFAMiner's format.
-    pub(crate) fn is_three_valued(text: &str) -> bool {
-        abbadingo::is_three_valued(&normalise(text))
-    }
-
     /// The columns that options name.
     fn named_columns(&self) -> impl Iterator<Item = &str> {
         [
@@ -293,7 +288,7 @@ impl<'a> Reading<'a> {
         }
         match format {
             _ if text.trim().is_empty() => Ok(()),
-            _ if format != Format::Words && Reader::is_three_valued(text) => Err(Error::input(
+            _ if format != Format::Words && abbadingo::is_three_valued(text) => Err(Error::input(
                 "this is a three-valued automaton, not a list of words: only solve, encode and check take one",
             )),
             Format::Abbadingo | Format::Lengths => {
