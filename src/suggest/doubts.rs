@@ -216,7 +216,7 @@ impl<'a> Doubts<'a> {
             (total, most) = (total + value, most.max(value));
         }
         // One label cannot check every step of a long word.
-        if self.has_traces { total } else { most + 0.25 * (total - most) }
+        if self.has_traces { total } else { most }
     }
 }
 

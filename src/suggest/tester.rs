@@ -56,6 +56,7 @@ impl<'a> Tester<'a> {
         // The first words of a batch deserve the most care.
         let tries = if in_haste { 1 } else { (20_000 / (rank + 200)).max(8) };
         let (mut word, mut value) = self.best_test(&[], 0.0, None, tries);
+        // A further test must pay at least half as well as a fresh start did.
         let worthwhile = 0.5 * value / self.cost(word.len());
         while has_traces && !word.is_empty() && word.len() < LONG && !in_haste {
             let paths = Paths::from(hypothesis, after(hypothesis, hypothesis.initial, &word), SEARCH, &mut self.random);
@@ -72,7 +73,7 @@ impl<'a> Tester<'a> {
 
     /// What it costs to ask for so many steps: starting again counts for some.
     fn cost(&self, steps: usize) -> f64 {
-        steps as f64 + if self.doubts.has_traces { 2.0 } else { 8.0 }
+        steps as f64 + if self.doubts.has_traces { 2.0 } else { 4.0 }
     }
 
     /// The word of value `base` with the best of some tests after it, and its value then. `paths` start at its end.
