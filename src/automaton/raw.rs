@@ -59,7 +59,7 @@ impl Automaton {
 }
 
 impl Nfa {
-    fn over(&self, alphabet: &Alphabet) -> Self {
+    pub(super) fn over(&self, alphabet: &Alphabet) -> Self {
         let (meanings, mut edges) = (meanings(&self.alphabet, alphabet), Vec::new());
         for &(source, symbol, target) in &self.edges {
             match symbol {

@@ -50,6 +50,9 @@ fn every_format_keeps_the_meaning_of_the_classes() {
         assert!(loaded.diff(&model).unwrap().equivalent && model.diff(&loaded).unwrap().equivalent);
         words.iter().for_each(|word| assert_eq!(accepts(&loaded, word), expression.is_match(word), "{name} {word}"));
     }
+    let tokens = Model::parse(&model.to_json().replace(r#""a","e","i","o","u""#, r#""get","put""#)).unwrap();
+    let expression = regex::Regex::new(&format!("^{}$", tokens.to_regex().unwrap())).unwrap();
+    assert!(expression.is_match("put 4 2 - get 1") && !expression.is_match("put 42"));
     let grouped = View { group: true, ..View::default() };
     for picture in [model.to_svg().unwrap(), model.to_dot_with(&grouped), model.to_html(&grouped).unwrap()] {
         assert!(picture.contains("[vowel] is a, e, i, o, u") && !picture.contains("[0-9] is"));

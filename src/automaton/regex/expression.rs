@@ -68,7 +68,8 @@ impl<'a> Expressions<'a> {
         };
         let (size, parts) = match &node {
             Node::Set(symbols) => {
-                let long = self.alphabet.spelt(symbols).filter(|name| name.chars().nth(1).is_some()).count();
+                let is_long = |&&symbol: &&Symbol| self.alphabet.members(symbol)[0].chars().nth(1).is_some();
+                let long = symbols.iter().filter(is_long).count();
                 let pieces = long + usize::from(long < symbols.len());
                 (Size { cost: SYMBOL_COST * pieces, written_out: pieces, depth: 4 }, symbols.len())
             }

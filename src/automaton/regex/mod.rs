@@ -36,9 +36,9 @@ impl Model {
             let cause = format!("only a DFA or NFA has a regular expression, and this is {}", self.description());
             return Err(Error::Options(cause));
         }
-        let given = match self.without_classes()?.as_ref() {
+        let given = match self {
             Model::Nfa(nfa) => nfa.trimmed(),
-            raw => as_nfa(&raw.deterministic()?.minimised()),
+            _ => as_nfa(&self.deterministic()?.minimised()),
         };
         let given = separated(given)?;
         // A DFA, for the words or for their mirror images, gives an expression that matches in one way only.
@@ -78,10 +78,15 @@ fn as_nfa(automaton: &Automaton) -> Nfa {
 }
 
 /// The acceptor of the words as they are written, with a separator between symbols if they need one.
+/// Only classes of characters are left in it.
 fn separated(nfa: Nfa) -> Result<Nfa> {
     let names = || nfa.alphabet.names();
-    if names().all(|name| name.chars().count() == 1) {
+    if nfa.alphabet.raw_names().all(|name| name.chars().count() == 1) {
         return Ok(nfa);
+    }
+    if nfa.alphabet.classes().is_some() {
+        limits::transitions(nfa.states(), nfa.alphabet.raw_names().count())?;
+        return separated(nfa.over(&nfa.alphabet.raw_names().collect()));
     }
     let is_free = |separator: &&str| names().all(|name| !name.is_empty() && !name.contains(separator));
     let separator = SEPARATORS.into_iter().find(is_free).ok_or_else(|| {

@@ -64,7 +64,7 @@ impl Writer<'_> {
 
     fn set(&self, symbols: &[Symbol]) -> (String, Binding) {
         let (mut letters, mut branches) = (Vec::new(), Vec::<String>::new());
-        for name in self.expressions.alphabet.spelt(symbols) {
+        for name in symbols.iter().flat_map(|&symbol| self.expressions.alphabet.members(symbol)) {
             match name.parse() {
                 Ok(letter) => letters.push(letter),
                 Err(_) => branches.push(name.chars().map(literal).collect()),
