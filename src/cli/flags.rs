@@ -2,12 +2,12 @@
 
 use std::ops::{Deref, DerefMut};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use crate::learners::{Fitness, Genetic, Mdl, ModelCost, Noise, Parameters, Tabu};
 use crate::{
-    Choice, DateOrder, Effort, EncodeOptions, Encoding, ErrorBudget, Format, Kind, MinusOne, Reader, Symmetry,
+    Choice, Classes, DateOrder, Effort, EncodeOptions, Encoding, ErrorBudget, Format, Kind, MinusOne, Reader, Symmetry,
 };
 
 /// A setting as the library's messages name it here.
@@ -112,6 +112,9 @@ flags! {
         /// How a log's dates are written, if they can be read in two ways
         #[arg(long, value_parser = choice::<DateOrder>())]
         date_order: Option<DateOrder>,
+        /// Treat each as one symbol: digits, letters, lower or upper, with commas between them; or the groups in a file
+        #[arg(long, value_name = "NAMES|FILE", value_parser = PathBufValueParser::new().try_map(Classes::load))]
+        classes: Option<Classes>,
     }
 
     Effort {

@@ -93,6 +93,7 @@ impl Summary {
 
     /// Lists at most `shown` of the labels that a model gets wrong.
     pub fn mistakes(&mut self, sample: &Sample, mistakes: &[Mistake], shown: usize) {
+        let sample = sample.raw();
         for mistake in mistakes.iter().take(shown) {
             let word = sample.alphabet().spell(&sample.word(mistake.word).symbols[..mistake.length]);
             let place = sample.line(mistake.word).map_or(String::new(), |line| format!(" on line {line}"));
@@ -133,6 +134,7 @@ pub(super) struct Mislabelled<'a> {
 }
 
 pub(super) fn mislabelled<'a>(sample: &'a Sample, mistakes: &[Mistake]) -> Vec<Mislabelled<'a>> {
+    let sample = sample.raw();
     let describe = |mistake: &Mistake| Mislabelled {
         word: sample.alphabet().spelt(&sample.word(mistake.word).symbols[..mistake.length]).collect(),
         label: sample.labels().name(mistake.expected),

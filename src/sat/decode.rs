@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use super::dimacs::{Description, FORMAT};
+use super::dimacs::Description;
 use super::output::read_answer;
 use super::{Answer, Assignment};
 use crate::automaton::Automaton;
@@ -129,13 +129,16 @@ impl Head {
 fn describe(json: &str, line: usize) -> Result<(Description, SampleBuilder)> {
     let damaged = |why: String| Error::at_line(line, format!("the description of the formula is damaged: {why}"));
     let description: Description = serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-    if description.format != FORMAT {
+    if description.format != Description::version(description.classes.as_ref()) {
         return Err(Error::at_line(
             line,
-            format!("this version reads formula format {FORMAT}, not {}", description.format),
+            format!("this version reads formula format 1, or 2 with classes, not {}", description.format),
         ));
     }
     let mut sample = SampleBuilder::new(description.kind);
+    if let Some(classes) = &description.classes {
+        sample = sample.build().with_classes(classes).into();
+    }
     let symbols_distinct = (0..).zip(&description.alphabet).all(|(index, name)| sample.symbol(name) == index);
     let labels_distinct =
         (0..).zip(&description.labels).all(|(index, name)| sample.label(name).is_ok_and(|label| label == index));

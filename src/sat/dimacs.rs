@@ -18,9 +18,18 @@ pub(super) struct Description {
     pub symmetry: Symmetry,
     pub alphabet: Vec<String>,
     pub labels: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classes: Option<crate::Classes>,
 }
 
-pub(super) const FORMAT: u32 = 1;
+impl Description {
+    /// The version of a formula with these classes. A reader of the first would drop them.
+    pub fn version(classes: Option<&crate::Classes>) -> u32 {
+        if classes.is_some() { 2 } else { FORMAT }
+    }
+}
+
+const FORMAT: u32 = 1;
 
 /// Streams the header and the clauses. The first failure closes it, and `finish` reports that.
 pub(super) struct Writer<W> {

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use super::dimacs::{Description, FORMAT, Writer};
+use super::dimacs::{Description, Writer};
 use crate::colouring::Demands;
 use crate::encoding::{Encoder, Encoding, Family, Layout, Lit, Sink, Symmetry, TRUE};
 use crate::merging::PrefixTree;
@@ -117,7 +117,8 @@ impl<'a> Formula<'a> {
     fn describe(&self, layout: &Layout, encoder: &Encoder, output: &mut impl Write) -> io::Result<()> {
         let sample = self.tree.sample();
         let description = Description {
-            format: FORMAT,
+            format: Description::version(sample.alphabet().classes()),
+            classes: sample.alphabet().classes().cloned(),
             kind: sample.kind(),
             states: self.states,
             max_errors: self.tree.max_errors(),

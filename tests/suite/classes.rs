@@ -198,3 +198,11 @@ fn proofs_and_formulas_keep_the_classes_and_their_file_is_not_overwritten() {
         assert_eq!(folder.feed("mindfa run d.json -", "9\n").out, "9\taccept\n");
     }
 }
+
+/// These files stand for what users have stored. They are never written again.
+#[test]
+fn a_stored_formula_with_classes_still_decodes() {
+    let stored = root().join("tests/stored/model-2");
+    let automaton = mindfa::decode_files(&stored.join("formula.cnf"), &stored.join("assignment.txt")).unwrap().unwrap();
+    assert!(automaton.accepts(["9"]) && !automaton.accepts(["x"]));
+}
