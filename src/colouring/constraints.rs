@@ -82,7 +82,11 @@ impl<'a> Colouring<'a> {
 
     /// The `count` nodes that most words pass through, heaviest first. Each follows its parent.
     pub(crate) fn heaviest(&self, count: usize) -> Vec<Node> {
-        let mut nodes: Vec<_> = self.nodes().map(|node| (Reverse(self.tree.weight(node)), node)).collect();
+        self.heaviest_of(self.nodes(), count)
+    }
+
+    pub(crate) fn heaviest_of(&self, nodes: impl Iterator<Item = Node>, count: usize) -> Vec<Node> {
+        let mut nodes: Vec<_> = nodes.map(|node| (Reverse(self.tree.weight(node)), node)).collect();
         if count < nodes.len() {
             nodes.select_nth_unstable(count);
             nodes.truncate(count);

@@ -42,8 +42,8 @@ struct Entries {
     max_states: Option<usize>,
     /// The largest size refuted.
     refuted: usize,
-    /// The task that last raised the lower bound.
-    leader: &'static str,
+    /// The task that last raised the lower bound, and how many times in a row it has.
+    leader: (&'static str, usize),
     best: Option<(Found, &'static str)>,
     /// Under a budget, the errors of the best automaton, and a lower bound for those of its size.
     errors: Option<usize>,
@@ -184,8 +184,9 @@ impl<'a> Ledger<'a> {
         if let Some((Found::Parts(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
     }
 
-    pub fn is_led_by(&self, task: &str) -> bool {
-        self.progress.lock().leader == task
+    /// How many of the latest lower bounds in a row `task` gave.
+    pub fn lead(&self, task: &str) -> usize {
+        Some(self.progress.lock().leader).filter(|leader| leader.0 == task).map_or(0, |leader| leader.1)
     }
 
     /// Records that no automaton of at most `states` states solves the problem.
@@ -195,7 +196,8 @@ impl<'a> Ledger<'a> {
             let lower = states.saturating_add(1);
             self.lower.store(lower, SeqCst);
             self.check(&entries)?;
-            (entries.refuted, entries.leader) = (states, task);
+            let lead = if entries.leader.0 == task { entries.leader.1 + 1 } else { 1 };
+            (entries.refuted, entries.leader) = (states, (task, lead));
             entries.stats.task(task).lower_bound = Some(lower);
             tracing::debug!(lower, task, "lower bound");
         }

@@ -81,11 +81,17 @@ struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
+    /// What is left of the other engines' shares: little, once the LCG engine has won several sizes in a row.
+    fn hope(self) -> f64 {
+        let (lead, share) = self.context.profile.tuning.outrun;
+        if self.context.ledger.lead(lcg::NAME) >= lead { share } else { 1.0 }
+    }
+
     /// A thread's schedule, with its part in the CSP engine.
     fn schedule(self) -> Schedule<'a> {
         let mut schedule = Schedule::default();
         if self.context.plan.csp {
-            schedule.add(csp::NAME, self.pool.worker(), |_| 1.0, self.engines.upgrade());
+            schedule.add(csp::NAME, self.pool.worker(), move |_| self.hope(), self.engines.upgrade());
         }
         schedule
     }
@@ -106,7 +112,7 @@ impl<'a> Shared<'a> {
         if thread == 0 && plan.lcg && profile.spacing == Spacing::Close {
             let [leading, partner, outsider] = profile.tuning.lcg_share;
             let behind = if context.is_structured() { partner } else { outsider };
-            let share = move |_| threads as f64 * if ledger.is_led_by(lcg::NAME) { leading } else { behind };
+            let share = move |_| threads as f64 * if ledger.lead(lcg::NAME) > 0 { leading } else { behind };
             schedule.add(lcg::NAME, LcgEngine::new(context, self.basis), share, None);
         }
         if has_sat {
@@ -117,7 +123,8 @@ impl<'a> Shared<'a> {
                 true if !context.is_structured() => (Role::Outsider, outsider),
                 _ => (Role::Partner, partner),
             };
-            let share = move |_| threads as f64 * if ledger.is_led_by(sat::NAME) { leading } else { behind };
+            let share =
+                move |_| threads as f64 * self.hope() * if ledger.lead(sat::NAME) > 0 { leading } else { behind };
             let seat = self.sat_seat.lock().expect("no thread has panicked").take();
             schedule.add(sat::NAME, SatEngine::new(context, self.layout, role), share, seat);
         }

@@ -48,6 +48,8 @@ pub(super) struct Tuning {
     pub sat_share: [f64; 3],
     /// The same for the LCG engine, which runs only on traces.
     pub lcg_share: [f64; 3],
+    /// After so many sizes in a row from the LCG engine, the other two keep this much of their shares.
+    pub outrun: (usize, f64),
     /// The most work for the fewest errors at the minimum size: fixed, and as a multiple of the work on that size.
     pub fewest_errors: [u64; 2],
     /// The work for each size in the first round of a trade-off: fixed, and for each node.
@@ -80,7 +82,8 @@ impl Tuning {
         doubt_share: [0.1, 0.01],
         annealing_share: [0.6, 0.05, 0.04],
         sat_share: [2.0, 0.5, 0.02],
-        lcg_share: [8.0, 0.5, 0.02],
+        lcg_share: [3.0, 0.5, 0.02],
+        outrun: (2, 0.1),
         fewest_errors: [300_000_000, 20],
         tradeoff_round: [20_000, 60],
     };

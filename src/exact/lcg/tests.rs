@@ -14,9 +14,10 @@ use crate::{Engine, Generator, Kind, Options, Sample, SampleBuilder, solve};
 fn refute(sample: &Sample, guide: &Automaton, states: usize, anchors: usize) -> Option<Certificate> {
     let tree = PrefixTree::new(sample).unwrap();
     let Basis { colouring, labels } = &Basis::new(&Profile::new(&tree, &Tuning::USUAL));
-    let mut clique = guide::clique(guide, colouring);
+    let guide = Guide::new(guide, colouring);
+    let mut clique = guide.clique(30);
     clique.truncate(anchors.min(states));
-    let mut formula = Formula::new(colouring, labels, states, guide::experiments(guide, 12), clique, true);
+    let mut formula = Formula::new(colouring, labels, states, guide.experiments(12), clique, true);
     // The second half comes after a first answer, as counterexamples do.
     formula.add(colouring.nodes().take(tree.capacity() / 2));
     formula.solver.solve(u64::MAX);
