@@ -9,7 +9,7 @@ use crate::{Error, Result, setting};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumMessage, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Engine {
-    /// Both engines, sharing their bounds.
+    /// Every engine, sharing their bounds.
     #[default]
     Auto,
     /// Native branch and bound, on all threads.

@@ -104,6 +104,28 @@ fn stored_trees_verify_and_no_change_to_them_proves_more() {
 }
 
 #[test]
+fn stored_nogoods_verify_and_prove_no_more() {
+    let (sample, folder) = (stored_sample("certificate-2/walks.tsv.gz", Kind::Mealy), Folder::new());
+    std::fs::copy(root().join("tests/stored/certificate-2/walks.json.gz"), folder.path("c.json.gz")).unwrap();
+    let streamed = Certificate::verify_file(folder.path("c.json.gz"), &sample, ErrorBudget::default()).unwrap();
+    let stored: Value = folder.run("gzip -dc c.json.gz").json();
+    assert_eq!((streamed.lower_bound, verify(&stored, &sample)), (10, Some(10)));
+    for (place, value) in [
+        ("/lower_bound", json!(11)),
+        ("/lower_bound", json!(1000)),
+        ("/max_errors", json!(1)),
+        ("/steps", json!([stored["steps"][0]])),
+        ("/proof/nogoods/experiments/0", json!([0, 999])),
+        ("/proof/nogoods/experiments/0", json!([999, 0])),
+        ("/proof/nogoods/clique/prefixes/1", json!([])),
+    ] {
+        let mut certificate = stored.clone();
+        *certificate.pointer_mut(place).unwrap() = value;
+        assert_eq!(verify(&certificate, &sample), None, "{place}");
+    }
+}
+
+#[test]
 fn a_tree_is_refused_with_other_prefixes_or_too_few_words() {
     let read = |name| serde_json::from_str::<Value>(&stored_text(&format!("certificate-2/{name}.json"))).unwrap();
     let traces = stored_sample("certificate-2/traces.txt.gz", Kind::Mealy);
@@ -180,6 +202,18 @@ fn certified_cubes_are_checked_and_make_a_certificate() {
     let raised = folder.read("new.jsonl").replace("\"states\":5", "\"states\":6");
     folder.feed("mindfa join sample.txt -", &raised).exits(3).says(&["does not prove"]);
     folder.feed("mindfa join sample.txt -", &raised.replace("\"proof\"", "\"lost\"")).exits(1).says(&["no proof"]);
+}
+
+#[test]
+fn a_tree_over_a_wide_alphabet_verifies() {
+    let mut builder = SampleBuilder::from(random_sample(3, 8, 2, 100, 10));
+    (0..30_000).for_each(|symbol| _ = builder.symbol(&format!("unused {symbol}")));
+    let (sample, mut options) = (builder.build(), Options::default());
+    options.engine = Engine::Csp;
+    let mut certificate = certify(&sample, options);
+    let bound = verify(&certificate, &sample).unwrap();
+    certificate["lower_bound"] = json!(bound + 1);
+    assert!(certificate["steps"].is_array() && verify(&certificate, &sample).is_none());
 }
 
 #[test]

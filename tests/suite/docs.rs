@@ -23,7 +23,7 @@ fn every_command_in_the_manual_runs() {
             .skip(1)
             .map(|rest| rest.split("```").next().unwrap())
         {
-            if ["cadical", "minisat", "rate", "fstcompile"]
+            if ["cadical", "minisat", "fstcompile"]
                 .iter()
                 .all(|tool| !block.split([' ', '\n', '\'']).any(|word| word == *tool) || installed(tool))
             {
