@@ -29,10 +29,11 @@ pub(super) struct Champions {
 }
 
 impl Champions {
-    /// The log odds against a sample having wrong labels at all, and the least share that it then
-    /// has. Without them a rare behaviour would pass for a slip.
+    /// The log odds against a sample having wrong labels at all, the least share that it then usually
+    /// has, and the log odds against less. Without them a rare behaviour would pass for a slip.
     const SCEPTICISM: f64 = 22.0;
     const LEAST_NOISE: f64 = 0.003;
+    const RARER: f64 = 10.0;
     const FINALISTS: usize = 12;
 
     pub fn new(noise: Noise) -> Self {
@@ -43,7 +44,10 @@ impl Champions {
         match self.noise {
             Noise::Rate(rate) if rate > 0.0 => hypothesis.score(rate),
             _ if hypothesis.errors == 0 => hypothesis.score(0.0),
-            _ => hypothesis.score(hypothesis.noise().max(Self::LEAST_NOISE)) - Self::SCEPTICISM,
+            _ => {
+                let usual = hypothesis.score(hypothesis.noise().max(Self::LEAST_NOISE));
+                usual.max(hypothesis.score(hypothesis.noise()) - Self::RARER) - Self::SCEPTICISM
+            }
         }
     }
 
