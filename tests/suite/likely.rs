@@ -102,6 +102,32 @@ fn a_few_wrong_labels_do_not_leave_a_bloated_automaton() {
 }
 
 #[test]
+fn two_wrong_labels_in_a_large_sample_get_no_states() {
+    let mut generator = mindfa::Generator::new(77);
+    let target = generator.target(Kind::Dfa, 8, 3, 2).unwrap();
+    let words = generator.words(&target, 20_000, 11).unwrap();
+    let (automaton, diagnosis) = learn(&generator.corrupt(&words, 2), Noise::Auto, 1).unwrap();
+    assert_eq!((automaton.states(), diagnosis.mislabelled.len()), (8, 2));
+}
+
+/// There are so many traces that a part is searched first, and few of them open the lock.
+#[test]
+fn rare_behaviour_is_learned_from_a_large_sample() {
+    let (mut random, mut sample) = (Pcg64Mcg::seed_from_u64(1), SampleBuilder::new(Kind::Mealy));
+    for _ in 0..4000 {
+        let (word, mut right) = (word(&mut random, 5, 15..25), 0);
+        let outputs = word.iter().map(|&symbol| {
+            let output = if right == 4 { "open" } else { "shut" };
+            right = if symbol == right && right < 4 { right + 1 } else { 0 };
+            Some(output)
+        });
+        sample.add_trace(names(&word), outputs.collect::<Vec<_>>()).unwrap();
+    }
+    let (automaton, diagnosis) = learn(&sample.build(), Noise::Auto, 1).unwrap();
+    assert_eq!((automaton.states(), diagnosis.mislabelled.len()), (5, 0));
+}
+
+#[test]
 fn the_noise_can_be_stated() {
     let mut words = SampleBuilder::new(Kind::Dfa);
     (0..40).for_each(|length| words.add(vec!["a"; length], (length % 2 == 0) != (length == 21)).unwrap());

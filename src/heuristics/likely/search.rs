@@ -38,11 +38,13 @@ pub(super) struct Search<'a> {
     /// The search of the thinned sample, and the merit of the last hypothesis that was taken from it.
     scout: Option<Box<Search<'a>>>,
     taken_up: f64,
+    /// The merit of the last that was run on the whole sample.
+    replayed: f64,
 }
 
 impl<'a> Search<'a> {
     pub fn new(shared: Arc<Shared<'a>>, seed: u64, stop: Stop) -> Self {
-        let scout = shared.thinned.clone().map(|thinned| Box::new(Search::new(thinned, !seed, stop.clone())));
+        let scout = shared.thinned().clone().map(|thinned| Box::new(Search::new(thinned, !seed, stop.clone())));
         let mut climber = Climber::new(shared.trie.clone(), shared.background.clone(), seed, stop);
         for walks in [false, true] {
             let first = climber.one_state(DataModel::richest(&shared.trie, walks));
@@ -58,6 +60,7 @@ impl<'a> Search<'a> {
             run: None,
             scout,
             taken_up: f64::NEG_INFINITY,
+            replayed: f64::NEG_INFINITY,
         }
     }
 
@@ -250,12 +253,40 @@ impl<'a> Search<'a> {
             return false;
         }
         scout.step(&mut |_| {});
+        if scout.run.is_none() {
+            self.refine();
+        }
         true
+    }
+
+    /// Gives the thinned sample the words that its leader gets wrong, if that fits all that it has. Rare
+    /// behaviour is then learned there, and not by slow rounds on the whole.
+    fn refine(&mut self) -> Option<()> {
+        let (scout, mut thinned) = (self.scout.as_mut()?, self.shared.thinned());
+        let (latest, leader) = (thinned.as_mut()?, scout.shared.champions().leader().clone());
+        let is_current = Arc::ptr_eq(latest, &scout.shared);
+        if is_current {
+            let is_news = std::mem::replace(&mut self.replayed, leader.merit) + 1.0 < leader.merit;
+            (is_news && leader.hypothesis.errors == 0 && leader.risk < 0.2).then_some(())?;
+            scout.climber.other_work += self.shared.tree.sample().size() as u64;
+            *latest = scout.shared.with_counterexamples(&leader.hypothesis)?;
+        }
+        let mut next = Search::new(latest.clone(), scout.climber.random.random(), scout.climber.stop.clone());
+        (next.climber.other_work, next.starts, next.families) = (scout.work(), scout.starts, scout.families);
+        let (parent, data_model) = (&*leader.hypothesis, leader.hypothesis.data_model);
+        next.work_on_classes(parent.trie.class_of.clone());
+        for noise in [1e-4, 0.0] {
+            let first =
+                next.climber.build(Manner::new(data_model, noise, parent).following(&parent.table, f32::INFINITY));
+            first.inspect(|first| latest.champions().enter(first, next.work()));
+        }
+        (**scout, self.taken_up, self.replayed) = (next, f64::NEG_INFINITY, f64::NEG_INFINITY);
+        Some(())
     }
 
     /// The leader on the thinned sample, if it shows promise and has improved since it was last taken up.
     fn scouted(&self) -> Option<Champion> {
-        let best = self.shared.thinned.as_ref()?.champions().leader().clone();
+        let best = self.scout.as_ref()?.shared.champions().leader().clone();
         (best.merit > self.taken_up + 1.0 && best.risk < 0.2).then_some(best)
     }
 

@@ -220,9 +220,20 @@ pub(super) fn thinning(tree: &PrefixTree, size: usize) -> FixedBitSet {
     let is_leaf = |&node: &Node| tree.is_state(node) && !tree.children(node).any(|child| tree.is_state(child));
     let mut leaves: Vec<_> = tree.nodes().filter(is_leaf).collect();
     leaves.sort_by_key(|leaf| leaf.wrapping_mul(0x9E37_79B9));
-    let mut room = size;
-    for leaf in leaves {
-        let above = std::iter::successors(Some(leaf), |&node| Some(tree.parent(node)));
+    take_in(tree, &mut left_out, leaves, size);
+    tree.children(ROOT).filter(|&child| !tree.is_state(child)).for_each(|output| left_out.remove(output as usize));
+    left_out
+}
+
+/// Takes the paths to `ends` off those that are left out, up to `room` nodes.
+pub(super) fn take_in(
+    tree: &PrefixTree,
+    left_out: &mut FixedBitSet,
+    ends: impl IntoIterator<Item = Node>,
+    mut room: usize,
+) {
+    for end in ends {
+        let above = std::iter::successors(Some(end), |&node| Some(tree.parent(node)));
         let path: Vec<_> = above.take_while(|&node| left_out.contains(node as usize)).collect();
         for &node in path.iter().rev().take(room) {
             let outputs = tree.children(node).filter(|&child| !tree.is_state(child));
@@ -233,6 +244,4 @@ pub(super) fn thinning(tree: &PrefixTree, size: usize) -> FixedBitSet {
             break;
         }
     }
-    tree.children(ROOT).filter(|&child| !tree.is_state(child)).for_each(|output| left_out.remove(output as usize));
-    left_out
 }
