@@ -7,7 +7,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::console::Console;
-use super::input::{Input, reader_for, reported};
+use super::input::{reader_for, reported};
+use super::solve::check::check;
+use super::solve::question::{AUTOMATA, Question};
 use super::summary::{Summary, count, mislabelled};
 use crate::{Certificate, Error, ErrorBudget, Model, Result, Sample, Verified, files};
 
@@ -26,13 +28,14 @@ const LISTS: [&str; 2] = ["positive", "negative"];
        mindfa check [OPTIONS] --positive <FILE> --negative <FILE> <MODEL>",
     after_help = "Examples:
   mindfa check sample.txt model.json
-  mindfa check sample.txt model.json --certificate proof.json"
+  mindfa check sample.txt model.json --certificate proof.json
+  mindfa check --accept-all good.dot --reject-all bad.dot model.json"
 )]
 pub(super) struct Check {
     #[command(flatten)]
-    input: Input,
+    question: Question,
     /// The model, as JSON, DOT or AT&T text
-    #[arg(index = 2, required_unless_present_any = LISTS, conflicts_with_all = LISTS, help_heading = None::<&str>)]
+    #[arg(index = 2, required_unless_present_any = [LISTS, AUTOMATA].concat(), conflicts_with_all = LISTS, help_heading = None::<&str>)]
     model: Option<PathBuf>,
     /// A proof from `mindfa solve --certificate`
     #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
@@ -47,13 +50,19 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(mut self, console: &Console) -> Result<Exit> {
-        let model = Model::load_as(
-            self.model.take().or_else(|| self.input.sample.take()).expect("a required file"),
-            self.input.reader.kind,
-        )?;
-        let reader = reader_for(&model, &self.input.reader)?;
-        let text =
-            self.input.sample.as_ref().map(|path| files::read_text(path).map(|text| (text, path))).transpose()?;
+        let model = self.model.take().or_else(|| self.question.input.sample.take()).expect("a required file");
+        let (question, input) = (&self.question, &self.question.input);
+        let text = input.sample.as_ref().map(|path| files::read_text(path).map(|text| (text, path))).transpose()?;
+        if !question.is_plain() || text.as_ref().is_some_and(|(text, path)| question.is_automaton(text, path)) {
+            let problem = question.parse(text.map(|text| text.0), console)?;
+            if self.max_errors != ErrorBudget::default() {
+                problem.1.allow("--max-errors")?;
+            }
+            let (passed, result, summary) = check(&problem, &model, self.certificate.as_deref())?;
+            return self.conclude(passed, result, summary, console);
+        }
+        let model = Model::load_as(model, input.reader.kind)?;
+        let reader = reader_for(&model, &input.reader)?;
         let sample = match (&model, text) {
             (Model::Transducer(transducer), Some((text, path)))
                 if self.certificate.is_none() && reader.holds_pairs(&text, path) =>
@@ -74,7 +83,7 @@ impl Check {
                 );
             }
             (_, Some((text, path))) => reported(reader.parse_file(&text, path), console)?,
-            (_, None) => self.input.read_with(&reader, console)?,
+            (_, None) => input.read_with(&reader, console)?,
         };
         let budget = self.max_errors.allowed(&sample);
         let mistakes = model.mistakes(&sample);
@@ -94,7 +103,7 @@ impl Check {
         let mut minimal = true;
         if let Some(path) = &self.certificate {
             let states = complete_size(&model, &sample)?;
-            let Verified { lower_bound: bound, max_errors, method } =
+            let Verified { lower_bound: bound, max_errors, method, .. } =
                 Certificate::verify_file(path, &sample, self.max_errors)?;
             if !consistent && max_errors >= mistakes.len() {
                 console.warn(format!(

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::Exit;
 use super::console::Console;
 use super::flags::Flags;
-use super::input::Input;
 use super::output::Output;
+use super::solve::question::{Question, check_models, save_models};
 use super::summary::Summary;
-use crate::{Choice, EncodeOptions, Formula, Result, files};
+use crate::{Choice, Decoded, EncodeOptions, Form, Formula, Model, Result, View, files};
 
 /// Write a DIMACS formula that is satisfiable exactly when N states are enough
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ use crate::{Choice, EncodeOptions, Formula, Result, files};
   mindfa encode sample.txt --states 8 -o eight.cnf
   mindfa encode sample.txt --states 8 --symmetry tight-bfs --stats")]
 pub(super) struct Encode {
-    /// The most states
+    /// The most states; with --parts, in all
     #[arg(long, short = 'n', value_name = "N")]
     states: usize,
     #[command(flatten)]
@@ -33,18 +33,18 @@ pub(super) struct Encode {
     #[arg(long, requires = "stats")]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    question: Question,
 }
 
 impl Encode {
     pub fn run(self, console: &Console) -> Result<Exit> {
-        files::check_outputs([self.output.as_path()], &self.input.paths())?;
-        let sample = self.input.read(console)?;
-        let formula = Formula::new(&sample, self.states, *self.options)?;
+        files::check_outputs([self.output.as_path()], &self.question.paths())?;
+        let (sample, demands) = self.question.read(console)?;
+        let formula = Formula::with_demands(&sample, &demands, self.states, *self.options)?;
         if !self.stats {
             return formula.save(&self.output).map(|()| Exit::Done);
         }
-        let (statistics, mut summary) = (formula.statistics(), Summary::of(&sample));
+        let (statistics, mut summary) = (formula.statistics(), Summary::of_problem(&sample, &demands));
         summary.add("encoding", statistics.encoding.name());
         summary.add("variables", statistics.variables);
         summary.add("clauses", statistics.clauses);
@@ -69,22 +69,25 @@ pub(super) struct Decode {
 
 impl Decode {
     pub fn run(self, console: &Console) -> Result<Exit> {
-        self.output.check(&[], &[&self.formula, &self.solver_output])?;
-        let automaton = crate::decode_files(&self.formula, &self.solver_output)?;
+        let inputs = [self.formula.as_path(), &self.solver_output];
+        self.output.check(&[], &inputs)?;
+        let Decoded { form, models, .. } = Decoded::read_files(&self.formula, &self.solver_output)?;
+        let states = models.iter().map(Model::states).reduce(|all, more| all + more);
         let mut summary = Summary::default();
-        match &automaton {
-            Some(automaton) => {
-                self.output.save(|| automaton.clone().into())?;
-                summary.add("states", automaton.states());
-                summary.automaton(automaton);
-            }
+        match states {
+            Some(states) => summary.add("states", states),
             None => summary.add("unsatisfiable", "the solver says that no automaton of this size fits"),
         }
-        self.output.print(
-            console,
-            &json!({"states": automaton.as_ref().map(|automaton| automaton.states()), "automaton": automaton}),
-            || summary.finish(),
-        )?;
-        Ok(if automaton.is_some() { Exit::Done } else { Exit::Infeasible })
+        summary.models(form, &models);
+        let result = match form {
+            Form::Parts(_) => {
+                check_models(&self.output, form, &[], &inputs)?;
+                json!({"states": states, "automaton": null, "parts": states.map(|_| &models)})
+            }
+            _ => json!({"states": states, "automaton": models.first()}),
+        };
+        save_models(&self.output.output, form, &View::default(), || models)?;
+        self.output.print(console, &result, || summary.finish())?;
+        Ok(if states.is_some() { Exit::Done } else { Exit::Infeasible })
     }
 }

@@ -19,6 +19,7 @@ use crate::{
     Options, Progress, Result, Sample, SearchStats, Solution, Status, Uniqueness, View, files,
 };
 
+pub(super) mod check;
 pub(super) mod question;
 
 const CUT_SHORT: &str = "the list is not complete: the search ended early";
@@ -30,6 +31,9 @@ const CUT_SHORT: &str = "the list is not complete: the search ended early";
   mindfa solve sample.csv --timeout 60 -o model.json -o model.svg
   mindfa solve --positive good.txt --negative bad.txt --max-errors 1%
   mindfa solve noisy.txt --tradeoff --timeout 60 --html tradeoff.html
+  mindfa solve --accept-all good.dot --reject-all bad.dot
+  mindfa solve sample.txt --kind nfa
+  mindfa solve sample.txt --parts 2 -o rule.svg
   mindfa solve traces.tsv --kind mealy --certificate proof.json")]
 pub(super) struct Solve {
     #[command(flatten)]
@@ -151,6 +155,7 @@ impl Solve {
             return cubes::solve(&job.sample, cube, &job.options, &self.output, console);
         }
         if job.sample.kind() == Kind::Dfa
+            && job.options.demands.automata.is_empty()
             && let Some(absent) = job.sample.label_counts().iter().position(|&count| count == 0)
         {
             console.warn([
@@ -160,7 +165,8 @@ impl Solve {
         }
         let solution = Arc::new(self.search(&job, console)?);
         solution.warnings.iter().for_each(|warning| console.warn(warning));
-        let view = View { sample: Some(&job.sample), ..View::default() };
+        let view =
+            View { sample: Some(&job.sample).filter(|_| job.options.demands.automata.is_empty()), ..View::default() };
         let saved = save_models(&self.output.output, form, &view, || solution.models());
         if let Some(path) = &self.certificate {
             match &solution.certificate {
@@ -243,7 +249,8 @@ impl Solve {
             &self.effort.stop,
             move || crate::solve_with_progress(&own.sample, &own.options, &shown),
             tick,
-            || progress.is_warm(),
+            // A certificate is worth waiting for, but splr cannot be interrupted.
+            || progress.is_warm() && (!job.options.certificate || job.options.backend == Backend::Splr),
         )?;
         solved.unwrap_or_else(|| Ok(progress.solution()))
     }
@@ -306,7 +313,8 @@ impl Solve {
     /// Prints the result. Returns whether everything that was asked has an answer.
     fn report(&self, job: &Arc<Job>, solution: &Arc<Solution>, console: &Console) -> Result<bool> {
         let sample = &job.sample;
-        let mut summary = if self.output.json { Summary::default() } else { Summary::of(sample) };
+        let mut summary =
+            if self.output.json { Summary::default() } else { Summary::of_problem(sample, &job.options.demands) };
         summary.solution(solution);
         let stats = self.stats.then_some(&solution.stats);
         let mut answer = Answer { solution, mislabelled: None, count: None, unique: None, next_word: None, stats };

@@ -1,7 +1,7 @@
 //! Results for a person to read.
 
 use crate::terminal::align;
-use crate::{Alphabet, Automaton, Kind, Mistake, Model, Nfa, Sample, Solution, Status};
+use crate::{Alphabet, Automaton, Demands, Form, Kind, Mistake, Model, Sample, Solution, Status};
 
 /// Lines of a name and a value, then a small automaton's table.
 #[derive(Default)]
@@ -23,6 +23,11 @@ pub(super) fn names(alphabet: &Alphabet) -> String {
     format!("{}: {}{more}", alphabet.len(), alphabet.names().take(SHOWN).map(show).collect::<Vec<_>>().join(" "))
 }
 
+/// Whether a table of that size is worth printing.
+fn is_small(states: usize, alphabet: &Alphabet) -> bool {
+    states <= 30 && alphabet.len() <= 10
+}
+
 impl Summary {
     pub fn of(sample: &Sample) -> Self {
         let mut summary = Summary::default();
@@ -39,6 +44,17 @@ impl Summary {
         summary.add("alphabet", names(sample.alphabet()));
         if sample.kind() != Kind::Dfa {
             summary.add("outputs", names(sample.labels()));
+        }
+        summary
+    }
+
+    /// [`Summary::of`], with the automata that are given beside the words or in their place.
+    pub fn of_problem(sample: &Sample, demands: &Demands) -> Self {
+        let has_words = !sample.is_empty() || demands.automata.is_empty();
+        let mut summary = if has_words { Summary::of(sample) } else { Summary::default() };
+        for one in &demands.automata {
+            let (states, alphabet) = (count(one.states(), "state"), names(one.alphabet()));
+            summary.add("automaton", format!("{}: {states}, alphabet {alphabet}", one.name()));
         }
         summary
     }
@@ -71,24 +87,26 @@ impl Summary {
             Some(tradeoff) => self.table = format!("\n{tradeoff}"),
             None => solution.automaton.iter().for_each(|automaton| self.automaton(automaton)),
         }
-        solution.nfa.iter().for_each(|nfa| self.nfa(nfa));
-        solution.parts.iter().for_each(|parts| self.parts(parts));
-    }
-
-    pub fn nfa(&mut self, nfa: &Nfa) {
-        if nfa.states() <= 30 && Model::Nfa(nfa.clone()).alphabet().len() <= 10 {
-            self.table = format!("\n{}", nfa.to_table());
+        if solution.automaton.is_none() && solution.states().is_some() {
+            self.models(
+                solution.parts.as_ref().map_or(Form::Nfa, |parts| Form::Parts(parts.len())),
+                &solution.models(),
+            );
         }
     }
 
-    pub fn parts(&mut self, parts: &[Automaton]) {
-        self.add("parts", parts.iter().map(|part| part.states().to_string()).collect::<Vec<_>>().join(" + "));
-        let mut tables = String::new();
-        for part in parts {
-            self.automaton(part);
-            tables += &std::mem::take(&mut self.table);
+    /// The tables of an answer of any form.
+    pub fn models(&mut self, form: Form, models: &[Model]) {
+        if matches!(form, Form::Parts(_)) && !models.is_empty() {
+            self.add("parts", models.iter().map(|part| part.states().to_string()).collect::<Vec<_>>().join(" + "));
         }
-        self.table = tables;
+        for model in models.iter().filter(|model| is_small(model.states(), model.alphabet())) {
+            match model {
+                Model::Automaton(automaton) => self.table += &format!("\n{}", automaton.to_table()),
+                Model::Nfa(nfa) => self.table += &format!("\n{}", nfa.to_table()),
+                Model::Transducer(_) => {}
+            }
+        }
     }
 
     /// Lists at most `shown` of the labels that a model gets wrong.
@@ -111,12 +129,8 @@ impl Summary {
     }
 
     pub fn automaton(&mut self, automaton: &Automaton) {
-        if automaton.states() <= 30 && automaton.alphabet().len() <= 10 {
-            self.table = format!(
-                "
-{}",
-                automaton.to_table()
-            );
+        if is_small(automaton.states(), automaton.alphabet()) {
+            self.table = format!("\n{}", automaton.to_table());
         }
     }
 

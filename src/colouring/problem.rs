@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::demands::Form;
+use super::automata::Specification;
+use super::demands::{Demands, Form, mistakes_of_parts};
 use crate::Result;
-use crate::automaton::{Automaton, Mistake, Nfa};
+use crate::automaton::{Automaton, Nfa};
 use crate::merging::PrefixTree;
-use crate::sample::{ACCEPT, ErrorBudget, Kind, Sample};
+use crate::sample::{ErrorBudget, Kind, Sample};
 
 /// A sample, how many of its labels may be wrong, and what is to fit it. A rule that holds only for some
 /// problems asks here.
@@ -15,11 +16,22 @@ pub(crate) struct Problem<'a> {
     pub sample: &'a Sample,
     pub max_errors: usize,
     pub form: Form,
+    /// Demands besides the sample's.
+    pub automata: &'a [Specification],
+    /// Whether each model is to be made prefix-closed. The sample's accepted words must be so already.
+    pub prefix_closed: bool,
 }
 
 impl<'a> Problem<'a> {
     pub fn new(sample: &'a Sample, budget: ErrorBudget) -> Self {
-        Problem { sample, max_errors: budget.allowed(sample), form: Form::Deterministic }
+        let (max_errors, form) = (budget.allowed(sample), Form::Deterministic);
+        Problem { sample, max_errors, form, automata: &[], prefix_closed: false }
+    }
+
+    /// The problem of meeting `demands` too, on the `words` that they give for a sample.
+    pub fn under(self, demands: &'a Demands, words: &'a Sample) -> Self {
+        let (form, automata, prefix_closed) = (demands.form, &demands.automata[..], demands.prefix_closed);
+        Problem { sample: words, form, automata, prefix_closed, ..self }
     }
 
     /// The deterministic problem that `tree` was built for.
@@ -38,7 +50,10 @@ impl<'a> Problem<'a> {
 
     /// How many labels `automaton` gets wrong, if it is a solution.
     pub fn errors_of(self, automaton: &Automaton) -> Option<usize> {
-        let suits = self.form == Form::Deterministic && automaton.kind() == self.sample.kind();
+        let suits = self.form == Form::Deterministic
+            && automaton.kind() == self.automata.first().map_or(self.sample.kind(), Specification::kind)
+            && self.automata.iter().all(|one| automaton.is_complete_for(one.alphabet()))
+            && self.automata.iter().all(|one| one.violation(automaton).is_none());
         suits.then(|| automaton.mistakes(self.sample).len()).filter(|&errors| errors <= self.max_errors)
     }
 
@@ -98,13 +113,4 @@ impl<'a> Problem<'a> {
         };
         counts.chunk_by(|a, b| a.0 == b.0).map(unexcused).fold(1, usize::max)
     }
-}
-
-/// The labels of a DFA sample that the intersection of `parts` gets wrong.
-pub fn mistakes_of_parts(parts: &[Automaton], sample: &Sample) -> Vec<Mistake> {
-    let mut all: Vec<_> = parts.iter().flat_map(|part| part.mistakes(sample)).collect();
-    all.sort_unstable_by_key(|mistake| (mistake.word, mistake.length));
-    // One part is enough to reject a word.
-    let is_wrong = |alike: &&[Mistake]| alike[0].expected == ACCEPT || alike.len() == parts.len();
-    all.chunk_by(|a, b| a == b).filter(is_wrong).map(|alike| alike[0]).collect()
 }

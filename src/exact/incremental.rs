@@ -67,13 +67,14 @@ impl Incremental {
     pub fn solve(&mut self) -> Result<Solution> {
         let sample = self.sample();
         let problem = Problem::new(&sample, self.options.formula.max_errors);
-        // A larger budget voids the bound, and a certificate has to prove it again.
-        if !problem.inherits_bounds_from(self.max_errors) || self.options.certificate {
+        // A larger budget voids the bound, a certificate has to prove it again, and demands may have changed.
+        let is_usual = self.options.demands.is_usual();
+        if !problem.inherits_bounds_from(self.max_errors) || self.options.certificate || !is_usual {
             self.lower_bound = 1;
         }
         let earlier = (self.lower_bound, self.automaton.as_ref());
         let solution = solve_from(problem, &self.options, &Tuning::USUAL, &Progress::default(), earlier)?;
-        (self.lower_bound, self.max_errors) = (solution.lower_bound, problem.max_errors);
+        (self.lower_bound, self.max_errors) = (if is_usual { solution.lower_bound } else { 1 }, problem.max_errors);
         self.automaton.clone_from(&solution.automaton);
         Ok(solution)
     }

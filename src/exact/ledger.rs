@@ -245,6 +245,7 @@ impl<'a> Ledger<'a> {
 
     /// Replays a model, and returns whether it is a solution. The best has the fewest states, and then the fewest errors.
     pub fn consider(&self, automaton: Automaton, task: &'static str, found_by: &'static str) -> Result<bool> {
+        let automaton = if self.problem.prefix_closed { automaton.prefix_closed() } else { automaton };
         let Some(errors) = self.problem.errors_of(&automaton) else { return Ok(false) };
         self.keep(Found::Automaton(Arc::new(automaton)), errors, task, found_by).map(|()| true)
     }
@@ -353,6 +354,15 @@ impl<'a> Ledger<'a> {
         let Err(Error::Limit(reason)) = outcome else { return outcome.map(Some) };
         self.warn(reason);
         Ok(None)
+    }
+
+    /// Warns if a certificate for `shown` states falls short of the lower bound.
+    pub fn note_certified(&self, shown: usize) {
+        if shown < self.lower() {
+            self.warn(format!(
+                "the certificate shows only that {shown} states are needed: there was no time to prove more"
+            ));
+        }
     }
 
     pub fn warn(&self, warning: String) {

@@ -33,6 +33,7 @@ mod seed;
 mod decomposition;
 mod nfa;
 
+mod automata;
 mod budgets;
 mod forms;
 mod parts;

@@ -110,8 +110,11 @@ impl Options {
         self.formula.check(&self.demands)?;
         self.demands.refuse(&[
             (self.tradeoff, &setting("tradeoff")),
-            (self.certificate, &setting("certificate")),
-            (self.engine == Engine::Csp, &setting("engine").choice(Engine::Csp)),
+            (self.certificate && self.demands.form != Form::Deterministic, &setting("certificate")),
+            (
+                self.engine == Engine::Csp && self.demands.form != Form::Deterministic,
+                &setting("engine").choice(Engine::Csp),
+            ),
         ])?;
         self.backend.check()
     }

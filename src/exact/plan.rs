@@ -52,6 +52,14 @@ impl Plan {
             let (most_threads, most_work) = (usize::MAX, u64::MAX);
             return Plan { sat, learners, min_states, most_threads, most_work, steps, ..Plan::default() };
         }
+        if !problem.automata.is_empty() {
+            let csp = choose("csp", "it leads on most automata", &[only_sat]);
+            choose("words", "a few of their words may settle it", &[only_sat]);
+            let sat = choose("sat", "it goes on past 64 states", &[only_csp]);
+            choose("learners", "they lower the upper bound", &[no_learner]);
+            let (learners, min_states) = (options.heuristics.clone(), options.min_states);
+            return Plan { csp, sat, learners, min_states, steps, ..Plan::default() };
+        }
         let counts_labels = choose("labels", "each label needs a state", &[two_labels]);
         let parts = choose("parts", "a few words may settle it", &[only_sat, budget, skips, small]);
         let csp = choose("csp", "it leads on most samples", &[only_sat]);

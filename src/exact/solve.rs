@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::solution::{ErrorBounds, Solution};
 use super::task::Context;
 use super::tuning::Tuning;
-use super::{budgets, forms, parts, portfolio, pruned, tradeoff};
+use super::{automata, budgets, forms, parts, portfolio, pruned, tradeoff};
 use crate::automaton::Automaton;
 use crate::colouring::{Form, Problem};
 use crate::merging::Prefixes;
@@ -49,8 +49,8 @@ pub(super) fn solve_from(
     (lower_bound, earlier): (usize, Option<&Automaton>),
 ) -> Result<Solution> {
     options.check()?;
-    options.demands.check(problem.sample)?;
-    let problem = Problem { form: options.demands.form, ..problem };
+    let (given, words) = (problem.sample, options.demands.words(problem.sample)?);
+    let problem = problem.under(&options.demands, &words);
     if options.tradeoff {
         return tradeoff::solve(problem, options, tuning, progress);
     }
@@ -63,6 +63,9 @@ pub(super) fn solve_from(
     if problem.form != Form::Deterministic {
         forms::solve((ledger, plan, options, tuning, memory), &stop)?;
         return Ok(progress.solution());
+    } else if !problem.automata.is_empty() {
+        let certificate = automata::solve((ledger, plan, options, tuning, memory), given, &stop)?;
+        return Ok(Solution { certificate, ..progress.solution() });
     }
     if let Some(earlier) = earlier {
         ledger.consider(earlier.refit(sample), "earlier", "earlier")?;

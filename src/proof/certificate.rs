@@ -7,6 +7,7 @@ use super::clique::Clique;
 use super::drat::Drat;
 use super::hypothesis::Hypothesis;
 use super::nogoods::{Derivation, Nogoods};
+use super::problems::Refutation;
 use super::tree::{Terms, Text, Tree, read_numbers};
 use crate::colouring::{Colouring, Problem};
 use crate::merging::Node;
@@ -50,6 +51,8 @@ pub(super) enum Proof {
     /// A tree as format 1 holds it.
     Tree(Vec<u32>),
     Drat(Drat),
+    /// For automata as input, an NFA or a decomposition.
+    Problem(Refutation),
 }
 
 impl Certificate {
@@ -92,6 +95,7 @@ impl Certificate {
             Proof::Splits(_) | Proof::Tree(_) => "tree",
             Proof::Nogoods(_) => "nogoods",
             Proof::Drat(_) => "drat",
+            Proof::Problem(ref refutation) => refutation.method(),
         }
     }
 
@@ -135,6 +139,7 @@ impl Certificate {
             Proof::Tree(tree) => Terms::default().check(sample, claim, false, &mut |read| read_numbers(tree, read))?,
             Proof::Nogoods(_) if self.max_errors > 0 => Err("nogoods allow no errors".into()),
             Proof::Nogoods(nogoods) => nogoods.check(sample, smaller, steps),
+            Proof::Problem(_) => Err("it is for another problem: ask what was asked of the search".into()),
             Proof::Drat(drat) => {
                 is_clique(&drat.clique).map_err(refuse)?;
                 drat.verify(sample, smaller, self.max_errors)?

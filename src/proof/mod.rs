@@ -10,6 +10,7 @@ mod lemmas;
 mod clique;
 mod drat;
 mod nogoods;
+mod placements;
 mod tree;
 
 mod cover;
@@ -21,10 +22,13 @@ mod certificate;
 mod certifier;
 mod reading;
 
+mod problems;
+
 pub use certificate::Certificate;
 pub(crate) use certifier::Certifier;
 pub(crate) use cover::{Decision, cover};
 pub(crate) use nogoods::{Derivation, Hint};
+pub(crate) use problems::Refutation;
 pub use reading::Verified;
 pub(crate) use transcript::Transcript;
 pub(crate) use tree::Tree;

@@ -3,57 +3,74 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use super::dimacs::Description;
+use super::dimacs::{Description, FORMAT, Unusual};
 use super::output::read_answer;
 use super::{Answer, Assignment};
-use crate::automaton::Automaton;
-use crate::encoding::{Lit, TRUE, Variables};
+use crate::automaton::{Automaton, Model};
+use crate::colouring::{Form, Specification};
+use crate::encoding::{Lit, ProductVariables, TRUE, Variables};
 use crate::merging::PrefixTree;
-use crate::sample::{SampleBuilder, UNKNOWN};
+use crate::sample::{Alphabet, Kind, SampleBuilder, UNKNOWN};
 use crate::{Error, Result, files, limits};
 
-/// The automaton in a solver's `output` for a `formula` that [`Formula::write`](crate::Formula::write)
-/// wrote, or `None` if the solver found it unsatisfiable.
-///
-/// The assignment is checked against every clause, and the automaton against the sample.
+/// The answer in a solver's output, for a formula of any problem.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// What the formula asked for.
+    pub form: Form,
+    /// The automaton, the NFA or each of the parts; none if the solver found the formula unsatisfiable.
+    pub models: Vec<Model>,
+}
+
+impl Decoded {
+    /// Reads a solver's `output` for a `formula` that [`Formula::write`](crate::Formula::write) wrote.
+    ///
+    /// The assignment is checked against every clause, and the answer against the sample and the demands.
+    pub fn read(formula: impl BufRead, output: &[u8]) -> Result<Self> {
+        decode_named(formula, output, ["the formula", "the solver's output"])
+    }
+
+    /// [`Decoded::read`] from two files, which may be gzipped; `-` is standard input.
+    pub fn read_files(formula: &Path, output: &Path) -> Result<Self> {
+        let answer = files::read_bytes(output)?;
+        decode_named(files::open(formula)?, &answer, [&files::name(formula), &files::name(output)])
+    }
+
+    fn into_automaton(mut self) -> Result<Option<Automaton>> {
+        match (self.form, self.models.pop()) {
+            (_, None) => Ok(None),
+            (Form::Deterministic, Some(Model::Automaton(automaton))) => Ok(Some(automaton)),
+            _ => Err(Error::Options("the formula is for an NFA or a decomposition, which `Decoded` reads".into())),
+        }
+    }
+}
+
+/// [`Decoded::read`] for a formula of one deterministic automaton: it, or `None` if there is none.
 pub fn decode(formula: impl BufRead, output: &[u8]) -> Result<Option<Automaton>> {
-    decode_named(formula, output, ["the formula", "the solver's output"])
+    Decoded::read(formula, output)?.into_automaton()
 }
 
 /// [`decode`] from two files, which may be gzipped; `-` is standard input.
 pub fn decode_files(formula: &Path, output: &Path) -> Result<Option<Automaton>> {
-    let answer = files::read_bytes(output)?;
-    decode_named(files::open(formula)?, &answer, [&files::name(formula), &files::name(output)])
+    Decoded::read_files(formula, output)?.into_automaton()
 }
 
-fn decode_named(formula: impl BufRead, output: &[u8], names: [&str; 2]) -> Result<Option<Automaton>> {
+fn decode_named(formula: impl BufRead, output: &[u8], names: [&str; 2]) -> Result<Decoded> {
     let mut lines =
         formula.lines().zip(1..).map(|(line, number)| line.map(|line| (line, number)).map_err(Error::io(names[0])));
     let head = Head::read(&mut lines).map_err(|error| error.in_file(names[0]))?;
+    let form = head.description.problem.unwrap_or_default().form;
     let assignment = match read_answer(output, head.count).map_err(|error| error.in_file(names[1]))? {
         Answer::Satisfiable(assignment) => assignment,
-        Answer::Unsatisfiable => return Ok(None),
+        Answer::Unsatisfiable => return Ok(Decoded { form, models: Vec::new() }),
         Answer::Unknown => {
             return Err(Error::input("the solver gave up, which says nothing about the formula").in_file(names[1]));
         }
     };
     check_clauses(lines, head.clauses, &assignment, names[1]).map_err(|error| error.in_file(names[0]))?;
-    let sample = head.sample.build();
-    let tree = PrefixTree::with_budget(&sample, head.max_errors).map_err(|error| error.in_file(names[0]))?;
-    let mut variables = Variables { states: head.states, ..Variables::default() };
-    let mut complete = true;
-    for (is_colour, index, row) in head.rows {
-        let (rows, length) = if is_colour {
-            (&mut variables.colours, tree.capacity())
-        } else {
-            (&mut variables.transitions, head.states * tree.symbols())
-        };
-        rows.resize(length, Vec::new());
-        complete &= row.len() == head.states && rows.get_mut(index).map(|place| *place = row).is_some();
-    }
-    let read = complete.then(|| variables.read(&tree, |literal| assignment.holds(literal))).flatten();
-    let automaton = read.map(|read| read.0).filter(|automaton| automaton.mistakes(&sample).len() <= head.max_errors);
-    automaton.map(Some).ok_or_else(|| {
+    let models = head.models(&assignment).map_err(|error| error.in_file(names[0]))?;
+    models.map(|models| Decoded { form, models }).ok_or_else(|| {
         Error::input("the comments do not describe these clauses: encode the sample again").in_file(names[0])
     })
 }
@@ -61,8 +78,11 @@ fn decode_named(formula: impl BufRead, output: &[u8], names: [&str; 2]) -> Resul
 /// What stands before the clauses.
 struct Head {
     sample: SampleBuilder,
-    states: usize,
-    max_errors: usize,
+    description: Description,
+    /// For automata as input, the product.
+    product: Option<Automaton>,
+    /// The variables as JSON, for a problem that is not one of colouring a tree.
+    variables: String,
     /// Whether the variables are a node's colours or a transition's targets, its index, and they.
     rows: Vec<(bool, usize, Vec<Lit>)>,
     count: Lit,
@@ -70,9 +90,39 @@ struct Head {
 }
 
 impl Head {
+    /// The answer that `assignment` describes, if it describes one that fits.
+    fn models(self, assignment: &Assignment) -> Result<Option<Vec<Model>>> {
+        let Description { kind, states, max_errors, problem, .. } = self.description;
+        let (Unusual { prefix_closed, .. }, holds) = (problem.unwrap_or_default(), |literal| assignment.holds(literal));
+        let finish = |found: Automaton| if prefix_closed && kind == Kind::Dfa { found.prefix_closed() } else { found };
+        if let Some(table) = self.product {
+            let suits = table.kind() == if kind == Kind::Mealy { kind } else { Kind::Moore }
+                && (kind != Kind::Dfa || *table.labels() == Alphabet::verdicts());
+            let variables = serde_json::from_str::<ProductVariables>(&self.variables).ok().filter(|_| suits);
+            let product = Specification::new("", kind, table);
+            let found = variables.and_then(|variables| variables.read(&product, holds)).map(finish);
+            return Ok(found.filter(|found| product.violation(found).is_none()).map(|found| vec![found.into()]));
+        }
+        let sample = self.sample.build();
+        let tree = PrefixTree::with_budget(&sample, max_errors)?;
+        let mut variables = Variables { states, ..Variables::default() };
+        let mut complete = true;
+        for (is_colour, index, row) in self.rows {
+            let (rows, length) = if is_colour {
+                (&mut variables.colours, tree.capacity())
+            } else {
+                (&mut variables.transitions, states * tree.symbols())
+            };
+            rows.resize(length, Vec::new());
+            complete &= row.len() == states && rows.get_mut(index).map(|place| *place = row).is_some();
+        }
+        let found = complete.then(|| variables.read(&tree, holds)).flatten().map(|read| finish(read.0));
+        Ok(found.filter(|found| found.mistakes(&sample).len() <= max_errors).map(|found| vec![found.into()]))
+    }
+
     fn read(lines: &mut impl Iterator<Item = Result<(String, usize)>>) -> Result<Self> {
         let mut known: Option<(Description, SampleBuilder)> = None;
-        let mut rows = Vec::new();
+        let (mut rows, mut product, mut variables) = (Vec::new(), None, String::new());
         let foreign = || {
             Error::input("this is not a formula from `mindfa encode`: its first comment or its `p cnf` line is missing")
         };
@@ -84,10 +134,12 @@ impl Head {
             let key = (fields.next().unwrap_or("c"), fields.next().unwrap_or(""));
             let numbers =
                 || fields.map(|field| field.parse::<Lit>().map_err(|_| damaged())).collect::<Result<Vec<_>>>();
+            let rest = || line.split_once(key.1).map_or("", |halves| halves.1);
+            let is_unusual = known.as_ref().is_some_and(|known| known.0.problem.is_some());
             match key {
-                ("c", "mindfa") => {
-                    known = Some(describe(line.split_once("mindfa").map_or("", |halves| halves.1), number)?)
-                }
+                ("c", "mindfa") => known = Some(describe(rest(), number)?),
+                ("c", "product") if is_unusual => product = Some(serde_json::from_str(rest()).map_err(|_| damaged())?),
+                ("c", "variables") if is_unusual && rest().trim_start().starts_with('{') => variables = rest().into(),
                 ("c", "word") => {
                     let (description, sample) = known.as_mut().ok_or_else(foreign)?;
                     let numbers: Vec<_> = numbers()?.into_iter().map(|number| number as u32).collect();
@@ -115,8 +167,7 @@ impl Head {
                 ("p", "cnf") => {
                     let (description, sample) = known.ok_or_else(foreign)?;
                     let [count @ 0..=Lit::MAX, clauses @ 0..=Lit::MAX] = numbers()?[..] else { return Err(damaged()) };
-                    let Description { states, max_errors, .. } = description;
-                    return Ok(Head { sample, states, max_errors, rows, count, clauses: clauses as u64 });
+                    return Ok(Head { sample, description, product, variables, rows, count, clauses: clauses as u64 });
                 }
                 _ => break,
             }
@@ -129,16 +180,13 @@ impl Head {
 fn describe(json: &str, line: usize) -> Result<(Description, SampleBuilder)> {
     let damaged = |why: String| Error::at_line(line, format!("the description of the formula is damaged: {why}"));
     let description: Description = serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-    if description.format != Description::version(description.classes.as_ref()) {
+    if !(1..=FORMAT).contains(&description.format) {
         return Err(Error::at_line(
             line,
-            format!("this version reads formula format 1, or 2 with classes, not {}", description.format),
+            format!("this version reads formula formats up to {FORMAT}, not {}", description.format),
         ));
     }
     let mut sample = SampleBuilder::new(description.kind);
-    if let Some(classes) = &description.classes {
-        sample = sample.build().with_classes(classes).into();
-    }
     let symbols_distinct = (0..).zip(&description.alphabet).all(|(index, name)| sample.symbol(name) == index);
     let labels_distinct =
         (0..).zip(&description.labels).all(|(index, name)| sample.label(name).is_ok_and(|label| label == index));

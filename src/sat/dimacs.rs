@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::colouring::Form;
 use crate::encoding::{Encoding, Family, Lit, Sink, Symmetry};
 use crate::sample::Kind;
 
@@ -18,18 +19,20 @@ pub(super) struct Description {
     pub symmetry: Symmetry,
     pub alphabet: Vec<String>,
     pub labels: Vec<String>,
+    /// Only from format 2 on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub classes: Option<crate::Classes>,
+    pub problem: Option<Unusual>,
 }
 
-impl Description {
-    /// The version of a formula with these classes. A reader of the first would drop them.
-    pub fn version(classes: Option<&crate::Classes>) -> u32 {
-        if classes.is_some() { 2 } else { FORMAT }
-    }
+/// What makes a formula's problem another than the usual one.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Unusual {
+    pub form: Form,
+    pub prefix_closed: bool,
 }
 
-const FORMAT: u32 = 1;
+/// The usual problem is still written as format 1, which every release reads.
+pub(super) const FORMAT: u32 = 2;
 
 /// Streams the header and the clauses. The first failure closes it, and `finish` reports that.
 pub(super) struct Writer<W> {

@@ -1,15 +1,16 @@
 //! One formula as a DIMACS file.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use super::dimacs::{Description, Writer};
-use crate::colouring::Demands;
-use crate::encoding::{Encoder, Encoding, Family, Layout, Lit, Sink, Symmetry, TRUE};
+use super::dimacs::{Description, FORMAT, Unusual, Writer};
+use crate::colouring::{Conflicts, Demands, Specification};
+use crate::encoding::{Encoder, Encoding, Family, Layout, Lit, ProductFormula, ProductVariables, Sink, Symmetry, TRUE};
 use crate::merging::PrefixTree;
 use crate::sample::{ErrorBudget, Sample, UNKNOWN};
-use crate::{Choice, Error, Result, limits, setting};
+use crate::{Choice, Error, Result, Stop, limits, setting};
 
 /// Which formula to write.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,8 +29,8 @@ impl EncodeOptions {
     pub(crate) fn check(self, demands: &Demands) -> Result<()> {
         demands.refuse(&[
             (self.max_errors != ErrorBudget::default(), &setting("max_errors")),
-            (self.encoding != Encoding::default(), &setting("encoding")),
-            (self.symmetry != Symmetry::default(), &setting("symmetry")),
+            (self.encoding != Encoding::default() && !demands.colours_a_tree(), &setting("encoding")),
+            (self.symmetry != Symmetry::default() && !demands.colours_a_tree(), &setting("symmetry")),
         ])
     }
 }
@@ -38,7 +39,7 @@ impl EncodeOptions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// The encoding used; never `Auto`.
+    /// The encoding used. It is `Auto` only for a problem that has no choice of one.
     pub encoding: Encoding,
     /// How many variables there are.
     pub variables: u32,
@@ -60,7 +61,10 @@ pub struct Statistics {
 /// ```
 #[derive(Debug)]
 pub struct Formula<'a> {
-    tree: PrefixTree<'a>,
+    sample: Cow<'a, Sample>,
+    /// For automata as input, all that is demanded.
+    product: Option<Specification>,
+    unusual: Option<Unusual>,
     states: usize,
     options: EncodeOptions,
 }
@@ -75,38 +79,115 @@ impl Sink for Counter {
     }
 }
 
+/// A formula, ready to write its clauses.
+enum Prepared<'a> {
+    Colouring(Layout<'a>),
+    Product(ProductFormula<'a>, &'a Specification),
+}
+
+/// The variables of a formula that has been written.
+enum Numbered<'a> {
+    Colouring(Box<Encoder<'a>>),
+    Product(ProductVariables),
+}
+
+impl Prepared<'_> {
+    fn estimate(&self, states: usize) -> f64 {
+        match self {
+            Prepared::Colouring(layout) => layout.estimate(layout.vertices(), states),
+            Prepared::Product(formula, _) => formula.estimate(states),
+        }
+    }
+
+    fn encode(&self, states: usize, sink: &mut impl Sink) -> Numbered<'_> {
+        match self {
+            Prepared::Colouring(layout) => Numbered::Colouring(Box::new(Encoder::whole(layout, states, sink))),
+            Prepared::Product(formula, _) => Numbered::Product(formula.encode(states, sink)),
+        }
+    }
+
+    fn choices(&self) -> (Encoding, Symmetry) {
+        if let Prepared::Colouring(layout) = self { (layout.encoding, layout.symmetry) } else { Default::default() }
+    }
+}
+
+impl Numbered<'_> {
+    fn count(&self) -> Lit {
+        match self {
+            Numbered::Colouring(encoder) => encoder.count(),
+            Numbered::Product(variables) => variables.count,
+        }
+    }
+}
+
 impl<'a> Formula<'a> {
     /// The formula for at most `states` states. One past the limit on size is refused at once.
     pub fn new(sample: &'a Sample, states: usize, options: EncodeOptions) -> Result<Self> {
+        Self::with_demands(sample, &Demands::default(), states, options)
+    }
+
+    /// [`Formula::new`] for any problem. The states of a decomposition are those of all its parts.
+    pub fn with_demands(sample: &'a Sample, demands: &Demands, states: usize, options: EncodeOptions) -> Result<Self> {
         if states == 0 {
             return Err(Error::Options("an automaton has at least 1 state".into()));
         }
+        options.check(demands)?;
+        let words = demands.words(sample)?;
+        let product = (!demands.automata.is_empty()).then(|| demands.product(sample)).transpose()?;
+        let unusual = Some(Unusual { form: demands.form, prefix_closed: demands.prefix_closed });
         let formula =
-            Formula { tree: PrefixTree::with_budget(sample, options.max_errors.allowed(sample))?, states, options };
-        check_size(&formula.layout(), states)?;
+            Formula { sample: words, product, unusual: unusual.filter(|_| !demands.is_usual()), states, options };
+        let clauses = formula.prepare(|prepared| prepared.estimate(states))?;
+        if clauses > limits::CLAUSES {
+            return Err(Error::Limit(format!(
+                "the formula would have about {clauses:.1e} clauses and take {:.0} GB, past the limit of {:.0e} clauses: ask for fewer states or a smaller encoding",
+                clauses * 22e-9,
+                limits::CLAUSES
+            )));
+        }
         Ok(formula)
     }
 
-    fn layout(&self) -> Layout<'_> {
-        Layout::new(&self.tree, self.options.encoding, self.options.symmetry)
+    fn max_errors(&self) -> usize {
+        self.options.max_errors.allowed(&self.sample)
+    }
+
+    /// It fails only if the sample contradicts itself.
+    fn prepare<T>(&self, work: impl FnOnce(&Prepared) -> T) -> Result<T> {
+        if let Some(product) = &self.product {
+            let conflicts = Conflicts::new(product, &Stop::new());
+            let clique = conflicts.as_ref().map(Conflicts::clique);
+            let formula = ProductFormula::new(product, conflicts.as_ref().zip(clique.as_deref()));
+            return Ok(work(&Prepared::Product(formula, product)));
+        }
+        let tree = &PrefixTree::with_budget(&self.sample, self.max_errors())?;
+        Ok(work(&Prepared::Colouring(Layout::new(tree, self.options.encoding, self.options.symmetry))))
     }
 
     /// Counts the variables and clauses.
     pub fn statistics(&self) -> Statistics {
-        let (layout, mut counter) = (self.layout(), Counter::default());
-        let variables = Encoder::whole(&layout, self.states, &mut counter).count() as u32;
+        let mut counter = Counter::default();
+        let count =
+            |prepared: &Prepared| (prepared.choices().0, prepared.encode(self.states, &mut counter).count() as u32);
+        let (encoding, variables) = self.prepare(count).expect("a sample that was prepared before");
         let names = Family::ALL.iter().map(|family| family.name().to_owned());
         let families = names.zip(counter.0).filter(|&(_, count)| count > 0).collect();
-        Statistics { encoding: layout.encoding, variables, clauses: counter.0.iter().sum(), families }
+        Statistics { encoding, variables, clauses: counter.0.iter().sum(), families }
     }
 
     /// Streams DIMACS, with comments that hold all that [`decode`](crate::decode) needs.
     pub fn write(&self, output: impl Write) -> io::Result<()> {
-        let (layout, mut counter) = (self.layout(), Counter::default());
-        let mut output = BufWriter::new(output);
-        let encoder = Encoder::whole(&layout, self.states, &mut counter);
-        self.describe(&layout, &encoder, &mut output)?;
-        stream(&layout, encoder, &counter, output)
+        let write = |prepared: &Prepared| {
+            // The header needs the counts, and the clauses are never stored, so they are made twice.
+            let (mut output, mut counter) = (BufWriter::new(output), Counter::default());
+            let numbered = prepared.encode(self.states, &mut counter);
+            let variables = numbered.count();
+            self.describe(prepared, numbered, &mut output)?;
+            let mut writer = Writer::new(output, variables, counter.0.iter().sum());
+            prepared.encode(self.states, &mut writer);
+            writer.finish()
+        };
+        self.prepare(write).expect("a sample that was prepared before")
     }
 
     /// Writes the formula to a file, whole or not at all; `-` is standard output.
@@ -114,49 +195,49 @@ impl<'a> Formula<'a> {
         crate::files::write(path.as_ref(), |output| self.write(output))
     }
 
-    fn describe(&self, layout: &Layout, encoder: &Encoder, output: &mut impl Write) -> io::Result<()> {
-        let sample = self.tree.sample();
+    fn describe(&self, prepared: &Prepared, numbered: Numbered, output: &mut impl Write) -> io::Result<()> {
+        let (sample, (encoding, symmetry)) = (&self.sample, prepared.choices());
+        let (kind, alphabet, labels) = match prepared {
+            Prepared::Product(_, product) => (product.kind(), product.alphabet(), product.table.labels()),
+            _ => (sample.kind(), sample.alphabet(), sample.labels()),
+        };
         let description = Description {
-            format: Description::version(sample.alphabet().classes()),
-            classes: sample.alphabet().classes().cloned(),
-            kind: sample.kind(),
+            format: if self.unusual.is_some() { FORMAT } else { 1 },
+            kind,
             states: self.states,
-            max_errors: self.tree.max_errors(),
-            encoding: layout.encoding,
-            symmetry: layout.symmetry,
-            alphabet: sample.alphabet().names().map(str::to_owned).collect(),
-            labels: sample.labels().names().map(str::to_owned).collect(),
+            max_errors: self.max_errors(),
+            encoding,
+            symmetry,
+            alphabet: alphabet.names().map(str::to_owned).collect(),
+            labels: labels.names().map(str::to_owned).collect(),
+            problem: self.unusual,
         };
         writeln!(output, "c mindfa {}", serde_json::to_string(&description)?)?;
-        let mut digits = itoa::Buffer::new();
-        let mut comment = |name: &str, numbers: &mut dyn Iterator<Item = i64>| {
-            output.write_all(name.as_bytes())?;
-            for number in numbers {
-                output.write_all(b" ")?;
-                output.write_all(digits.format(number).as_bytes())?;
+        if let Prepared::Product(_, product) = prepared {
+            writeln!(output, "c product {}", serde_json::to_string(&product.table)?)?;
+        } else {
+            for word in sample.words() {
+                let labels = word.labels.iter().map(|&label| if label == UNKNOWN { -1 } else { label.into() });
+                let symbols = word.symbols.iter().map(|&symbol| symbol.into());
+                comment(output, "word", word.symbols.len(), symbols.chain(labels))?;
             }
-            output.write_all(b"\n")
-        };
-        for word in sample.words() {
-            let labels = word.labels.iter().map(|&label| if label == UNKNOWN { -1 } else { label.into() });
-            comment(
-                "c word",
-                &mut [word.symbols.len() as i64]
-                    .into_iter()
-                    .chain(word.symbols.iter().map(|&symbol| symbol.into()))
-                    .chain(labels),
-            )?;
         }
+        let encoder = match numbered {
+            Numbered::Colouring(encoder) => encoder,
+            Numbered::Product(variables) => {
+                return writeln!(output, "c variables {}", serde_json::to_string(&variables)?);
+            }
+        };
         let variables = &encoder.variables;
         for (name, rows) in
-            [("c colour", &variables.colours), ("c transition", &variables.transitions), ("c label", &encoder.labels)]
+            [("colour", &variables.colours), ("transition", &variables.transitions), ("label", &encoder.labels)]
         {
-            for (index, row) in (0..).zip(rows).filter(|(_, row)| !row.is_empty()) {
+            for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
                 comment(
+                    output,
                     name,
-                    &mut [index]
-                        .into_iter()
-                        .chain(row.iter().map(|&literal| if literal == -TRUE { 0 } else { literal.into() })),
+                    index,
+                    row.iter().map(|&literal| if literal == -TRUE { 0 } else { literal.into() }),
                 )?;
             }
         }
@@ -164,22 +245,12 @@ impl<'a> Formula<'a> {
     }
 }
 
-fn check_size(layout: &Layout, states: usize) -> Result<()> {
-    let clauses = layout.estimate(layout.vertices(), states);
-    if clauses > limits::CLAUSES {
-        return Err(Error::Limit(format!(
-            "the formula would have about {clauses:.1e} clauses and take {:.0} GB, past the limit of {:.0e} clauses: ask for fewer states or a smaller encoding",
-            clauses * 22e-9,
-            limits::CLAUSES
-        )));
+fn comment(output: &mut impl Write, name: &str, first: usize, rest: impl Iterator<Item = i64>) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    write!(output, "c {name} {first}")?;
+    for number in rest {
+        output.write_all(b" ")?;
+        output.write_all(digits.format(number).as_bytes())?;
     }
-    Ok(())
-}
-
-/// Encodes again, into `output`: the header needs the counts, and the clauses are never stored.
-fn stream(layout: &Layout, counted: Encoder, counter: &Counter, output: impl Write) -> io::Result<()> {
-    let (states, mut writer) = (counted.variables.states, Writer::new(output, counted.count(), counter.0.iter().sum()));
-    drop(counted);
-    Encoder::whole(layout, states, &mut writer);
-    writer.finish()
+    output.write_all(b"\n")
 }

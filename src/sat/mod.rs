@@ -10,7 +10,7 @@ mod output;
 mod splr;
 mod varisat;
 
-pub use decode::{decode, decode_files};
+pub use decode::{Decoded, decode, decode_files};
 pub use export::{EncodeOptions, Formula, Statistics};
 pub(crate) use external::External;
 
