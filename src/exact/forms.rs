@@ -10,23 +10,35 @@ use super::tuning::Tuning;
 use super::{decomposition, nfa};
 use crate::colouring::Form;
 use crate::merging::Prefixes;
+use crate::proof::{Certificate, Refutation};
 use crate::{Result, Stop};
 
 /// Runs the form's own engine on the prefix tree. `stop` is the caller's, which outlasts the ledger's.
 pub(super) fn solve(
     (ledger, plan, options, tuning, memory): (&Ledger, &Plan, &Options, &Tuning, &Memory),
     stop: &Stop,
-) -> Result<()> {
-    let prefixes = ledger.timed("tree", || Prefixes::of(ledger.problem.sample));
+) -> Result<Option<Certificate>> {
+    let (problem, prefixes) = (ledger.problem, ledger.timed("tree", || Prefixes::of(ledger.problem.sample)));
     let _room = memory.reserve(prefixes.tree_bytes())?;
-    let Some(tree) = &ledger.timed("tree", || prefixes.into_tree(0, stop))? else { return Ok(()) };
+    let Some(tree) = &ledger.timed("tree", || prefixes.into_tree(0, stop))? else { return Ok(None) };
     let context = Context { tree, profile: &Profile::new(tree, tuning), plan, options, ledger, memory };
-    let Form::Parts(parts) = ledger.problem.form else { return nfa::run(context) };
-    ledger.refute(parts - 1, "parts")?;
-    decomposition::run(context, parts)?;
-    if options.front && ledger.lower() == ledger.upper() {
-        let (decompositions, complete) = ledger.timed("front", || decomposition::front(context, parts, stop))?;
-        ledger.offer_front(decompositions, complete)?;
+    if let Form::Parts(parts) = problem.form {
+        ledger.refute(parts - 1, "parts")?;
+        decomposition::run(context, parts)?;
+        if options.front && ledger.lower() == ledger.upper() {
+            let (decompositions, complete) = ledger.timed("front", || decomposition::front(context, parts, stop))?;
+            ledger.offer_front(decompositions, complete)?;
+        }
+    } else {
+        nfa::run(context)?;
     }
-    Ok(())
+    let certify = || {
+        let (least, lower) = (problem.form.models(), ledger.lower());
+        let refute = || Refutation::of_form(tree, problem.form, lower - 1, options.backend, stop);
+        let proof = if lower > least { ledger.tolerate(refute())?.flatten() } else { None };
+        let (bound, proof) = proof.map_or((least, Refutation::Trivial), |proof| (lower, proof));
+        ledger.note_certified(bound);
+        Ok(Certificate::for_problem(problem, bound, proof))
+    };
+    options.certificate.then(|| ledger.timed("certificate", certify)).transpose()
 }

@@ -174,12 +174,10 @@ impl<'a> Ledger<'a> {
         if let Some((Found::Automaton(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
     }
 
-    #[allow(dead_code)]
     pub fn best_nfa(&self) -> Option<Nfa> {
         if let Some((Found::Nfa(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
     }
 
-    #[allow(dead_code)]
     pub fn best_parts(&self) -> Option<Vec<Automaton>> {
         if let Some((Found::Parts(best), _)) = &self.progress.lock().best { Some(best.clone()) } else { None }
     }
@@ -213,7 +211,6 @@ impl<'a> Ledger<'a> {
     }
 
     /// [`Ledger::offer`] for an NFA.
-    #[allow(dead_code)]
     pub fn offer_nfa(&self, nfa: Nfa, task: &'static str) -> Result<()> {
         if !self.problem.is_solved_by_nfa(&nfa) {
             return Err(misfit(task));
@@ -222,7 +219,6 @@ impl<'a> Ledger<'a> {
     }
 
     /// [`Ledger::offer`] for a decomposition.
-    #[allow(dead_code)]
     pub fn offer_parts(&self, mut parts: Vec<Automaton>, task: &'static str) -> Result<()> {
         if !self.problem.is_solved_by_parts(&parts) {
             return Err(misfit(task));

@@ -110,7 +110,6 @@ impl Options {
         self.formula.check(&self.demands)?;
         self.demands.refuse(&[
             (self.tradeoff, &setting("tradeoff")),
-            (self.certificate && self.demands.form != Form::Deterministic, &setting("certificate")),
             (
                 self.engine == Engine::Csp && self.demands.form != Form::Deterministic,
                 &setting("engine").choice(Engine::Csp),

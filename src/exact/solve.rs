@@ -61,8 +61,8 @@ pub(super) fn solve_from(
     ledger.record_plan(&plan.steps);
     ledger.refute(lower_bound - 1, "earlier")?;
     if problem.form != Form::Deterministic {
-        forms::solve((ledger, plan, options, tuning, memory), &stop)?;
-        return Ok(progress.solution());
+        let certificate = forms::solve((ledger, plan, options, tuning, memory), &stop)?;
+        return Ok(Solution { certificate, ..progress.solution() });
     } else if !problem.automata.is_empty() {
         let certificate = automata::solve((ledger, plan, options, tuning, memory), given, &stop)?;
         return Ok(Solution { certificate, ..progress.solution() });

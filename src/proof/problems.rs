@@ -9,10 +9,13 @@ use super::drat::Lemmas;
 use super::placements;
 use super::reading::Verified;
 use crate::colouring::{Conflicts, Demands, Form, Problem, Specification, Vertex};
-use crate::encoding::{self, ProductFormula};
+use crate::encoding::{self, ProductFormula, Shape};
+use crate::merging::PrefixTree;
 use crate::sample::{ErrorBudget, Label, Sample, Symbol};
 use crate::sat::Backend;
 use crate::{Error, Result, Stop, files, limits};
+
+const OTHER_FORM: &str = "it is for another kind of answer, or another number of parts";
 
 /// Why the size below a certificate's bound is too small. Vertices are numbered as in the product
 /// of the demands, which is minimal and in breadth-first order.
@@ -29,6 +32,8 @@ pub(crate) enum Refutation {
     Words { words: Vec<(Vec<Symbol>, Label)>, certificate: Box<Certificate> },
     /// DRAT for the product's formula. There is no clique if the product is too large for its conflicts.
     Product { encoding_version: u32, clique: Option<Vec<Vertex>>, lemmas: Lemmas },
+    /// DRAT for the formula of an NFA or a decomposition.
+    Form { form: Form, encoding_version: u32, lemmas: Lemmas },
 }
 
 impl Refutation {
@@ -38,7 +43,7 @@ impl Refutation {
             Refutation::Clique(_) => "clique",
             Refutation::Placements { .. } => "tree",
             Refutation::Words { certificate, .. } => certificate.method(),
-            Refutation::Product { .. } => "drat",
+            Refutation::Product { .. } | Refutation::Form { .. } => "drat",
         }
     }
 
@@ -51,17 +56,39 @@ impl Refutation {
         Ok(lemmas.map(|lemmas| Refutation::Product { encoding_version: encoding::VERSION, clique, lemmas }))
     }
 
+    /// [`Refutation::of_product`] for an NFA or a decomposition.
+    pub fn of_form(
+        tree: &PrefixTree,
+        form: Form,
+        states: usize,
+        backend: Backend,
+        stop: &Stop,
+    ) -> Result<Option<Self>> {
+        let Some(shape) = Shape::of(form).filter(|_| !stop.is_stopped()) else { return Ok(None) };
+        check_formula(encoding::VERSION, shape.estimate(tree, states))?;
+        let lemmas = Lemmas::prove(backend, stop, |mut sink| _ = shape.encode(tree, states, &mut sink))?;
+        Ok(lemmas.map(|lemmas| Refutation::Form { form, encoding_version: encoding::VERSION, lemmas }))
+    }
+
     /// Checks that `states` states are too few. The outer error is a failure to check, and the inner one a wrong proof.
     fn check(&self, sample: &Sample, demands: &Demands, states: usize) -> Result<Result<(), String>> {
-        if *self == Refutation::Trivial {
-            return Ok(require(states < demands.form.models(), "it gives no reason"));
-        } else if demands.automata.is_empty() {
-            return Ok(Err("it is for automata as input".into()));
+        match (self, Shape::of(demands.form)) {
+            (Refutation::Trivial, _) => Ok(require(states < demands.form.models(), "it gives no reason")),
+            (Refutation::Form { form, encoding_version, lemmas }, Some(shape)) if *form == demands.form => {
+                let tree = &PrefixTree::new(sample)?;
+                check_formula(*encoding_version, shape.estimate(tree, states.max(1)))?;
+                Ok(lemmas.verify(|mut sink| _ = shape.encode(tree, states.max(1), &mut sink)))
+            }
+            (_, Some(_)) => Ok(Err(OTHER_FORM.into())),
+            (_, None) => self.check_product(sample, demands, states),
         }
+    }
+
+    fn check_product(&self, sample: &Sample, demands: &Demands, states: usize) -> Result<Result<(), String>> {
         let product = &demands.product(sample)?;
         let conflicts = || Conflicts::new(product, &Stop::new()).ok_or_else(|| "it is for other demands".to_owned());
         Ok(match self {
-            Refutation::Trivial => unreachable!("handled above"),
+            Refutation::Trivial | Refutation::Form { .. } => Err(OTHER_FORM.into()),
             Refutation::Clique(clique) => conflicts().and_then(|conflicts| {
                 require(clique.len() > states && conflicts.is_clique(clique), "its clique is not one, or too small")
             }),
@@ -116,7 +143,7 @@ impl Certificate {
             _ if demands.colours_a_tree() => return self.verify(&words),
             (Proof::Problem(refutation), Some(states)) => refutation.check(sample, demands, states)?,
             _ if demands.form == Form::Deterministic => Err("it is for words alone".into()),
-            _ => Err("it is for one deterministic automaton".into()),
+            _ => Err(OTHER_FORM.into()),
         };
         let refuse = |why| Error::input(format!("the certificate does not prove its bound for this problem: {why}"));
         outcome.map(|()| self.lower_bound()).map_err(refuse)

@@ -3,12 +3,12 @@
 use std::io::BufRead;
 use std::path::Path;
 
-use super::dimacs::{Description, FORMAT, Unusual};
+use super::dimacs::{Description, Unusual};
 use super::output::read_answer;
 use super::{Answer, Assignment};
 use crate::automaton::{Automaton, Model};
-use crate::colouring::{Form, Specification};
-use crate::encoding::{Lit, ProductVariables, TRUE, Variables};
+use crate::colouring::{Form, Problem, Specification};
+use crate::encoding::{Lit, ProductVariables, TRUE, Tables, Variables};
 use crate::merging::PrefixTree;
 use crate::sample::{Alphabet, Kind, SampleBuilder, UNKNOWN};
 use crate::{Error, Result, files, limits};
@@ -93,7 +93,8 @@ impl Head {
     /// The answer that `assignment` describes, if it describes one that fits.
     fn models(self, assignment: &Assignment) -> Result<Option<Vec<Model>>> {
         let Description { kind, states, max_errors, problem, .. } = self.description;
-        let (Unusual { prefix_closed, .. }, holds) = (problem.unwrap_or_default(), |literal| assignment.holds(literal));
+        let (Unusual { form, prefix_closed }, holds) =
+            (problem.unwrap_or_default(), |literal| assignment.holds(literal));
         let finish = |found: Automaton| if prefix_closed && kind == Kind::Dfa { found.prefix_closed() } else { found };
         if let Some(table) = self.product {
             let suits = table.kind() == if kind == Kind::Mealy { kind } else { Kind::Moore }
@@ -105,6 +106,16 @@ impl Head {
         }
         let sample = self.sample.build();
         let tree = PrefixTree::with_budget(&sample, max_errors)?;
+        if form != Form::Deterministic {
+            let problem = Problem { form, ..Problem::of(&tree) };
+            let tables = serde_json::from_str::<Tables>(&self.variables).ok().filter(|_| kind == Kind::Dfa);
+            let nfa = |tables: Tables| tables.nfa(&sample, holds).filter(|nfa| problem.is_solved_by_nfa(nfa));
+            let parts = |tables: Tables| tables.parts(&sample, holds).filter(|parts| problem.is_solved_by_parts(parts));
+            return Ok(match form {
+                Form::Nfa => tables.and_then(nfa).map(|nfa| vec![Model::Nfa(nfa)]),
+                _ => tables.and_then(parts).map(|parts| parts.into_iter().map(Model::from).collect()),
+            });
+        }
         let mut variables = Variables { states, ..Variables::default() };
         let mut complete = true;
         for (is_colour, index, row) in self.rows {
@@ -180,13 +191,19 @@ impl Head {
 fn describe(json: &str, line: usize) -> Result<(Description, SampleBuilder)> {
     let damaged = |why: String| Error::at_line(line, format!("the description of the formula is damaged: {why}"));
     let description: Description = serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-    if !(1..=FORMAT).contains(&description.format) {
+    if description.format != description.version() {
         return Err(Error::at_line(
             line,
-            format!("this version reads formula formats up to {FORMAT}, not {}", description.format),
+            format!(
+                "this version reads formula format 1, or 2 with classes or another problem, not {}",
+                description.format
+            ),
         ));
     }
     let mut sample = SampleBuilder::new(description.kind);
+    if let Some(classes) = &description.classes {
+        sample = sample.build().with_classes(classes).into();
+    }
     let symbols_distinct = (0..).zip(&description.alphabet).all(|(index, name)| sample.symbol(name) == index);
     let labels_distinct =
         (0..).zip(&description.labels).all(|(index, name)| sample.label(name).is_ok_and(|label| label == index));

@@ -19,7 +19,9 @@ pub(super) struct Description {
     pub symmetry: Symmetry,
     pub alphabet: Vec<String>,
     pub labels: Vec<String>,
-    /// Only from format 2 on.
+    /// This and `problem` need format 2, since a reader of the first would drop them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub classes: Option<crate::Classes>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<Unusual>,
 }
@@ -31,8 +33,12 @@ pub(super) struct Unusual {
     pub prefix_closed: bool,
 }
 
-/// The usual problem is still written as format 1, which every release reads.
-pub(super) const FORMAT: u32 = 2;
+impl Description {
+    /// The oldest format that can hold it.
+    pub fn version(&self) -> u32 {
+        if self.classes.is_some() || self.problem.is_some() { 2 } else { 1 }
+    }
+}
 
 /// Streams the header and the clauses. The first failure closes it, and `finish` reports that.
 pub(super) struct Writer<W> {

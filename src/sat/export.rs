@@ -5,9 +5,11 @@ use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
-use super::dimacs::{Description, FORMAT, Unusual, Writer};
-use crate::colouring::{Conflicts, Demands, Specification};
-use crate::encoding::{Encoder, Encoding, Family, Layout, Lit, ProductFormula, ProductVariables, Sink, Symmetry, TRUE};
+use super::dimacs::{Description, Unusual, Writer};
+use crate::colouring::{Conflicts, Demands, Form, Specification};
+use crate::encoding::{
+    Encoder, Encoding, Family, Layout, Lit, ProductFormula, ProductVariables, Shape, Sink, Symmetry, TRUE, Tables,
+};
 use crate::merging::PrefixTree;
 use crate::sample::{ErrorBudget, Sample, UNKNOWN};
 use crate::{Choice, Error, Result, Stop, limits, setting};
@@ -83,12 +85,14 @@ impl Sink for Counter {
 enum Prepared<'a> {
     Colouring(Layout<'a>),
     Product(ProductFormula<'a>, &'a Specification),
+    Shape(Shape, &'a PrefixTree<'a>),
 }
 
 /// The variables of a formula that has been written.
 enum Numbered<'a> {
     Colouring(Box<Encoder<'a>>),
     Product(ProductVariables),
+    Shape(Tables),
 }
 
 impl Prepared<'_> {
@@ -96,6 +100,7 @@ impl Prepared<'_> {
         match self {
             Prepared::Colouring(layout) => layout.estimate(layout.vertices(), states),
             Prepared::Product(formula, _) => formula.estimate(states),
+            Prepared::Shape(shape, tree) => shape.estimate(tree, states),
         }
     }
 
@@ -103,6 +108,7 @@ impl Prepared<'_> {
         match self {
             Prepared::Colouring(layout) => Numbered::Colouring(Box::new(Encoder::whole(layout, states, sink))),
             Prepared::Product(formula, _) => Numbered::Product(formula.encode(states, sink)),
+            Prepared::Shape(shape, tree) => Numbered::Shape(shape.encode(tree, states, sink)),
         }
     }
 
@@ -116,6 +122,7 @@ impl Numbered<'_> {
         match self {
             Numbered::Colouring(encoder) => encoder.count(),
             Numbered::Product(variables) => variables.count,
+            Numbered::Shape(tables) => tables.variables,
         }
     }
 }
@@ -161,6 +168,9 @@ impl<'a> Formula<'a> {
             return Ok(work(&Prepared::Product(formula, product)));
         }
         let tree = &PrefixTree::with_budget(&self.sample, self.max_errors())?;
+        if let Some(shape) = self.unusual.and_then(|unusual| Shape::of(unusual.form)) {
+            return Ok(work(&Prepared::Shape(shape, tree)));
+        }
         Ok(work(&Prepared::Colouring(Layout::new(tree, self.options.encoding, self.options.symmetry))))
     }
 
@@ -201,8 +211,8 @@ impl<'a> Formula<'a> {
             Prepared::Product(_, product) => (product.kind(), product.alphabet(), product.table.labels()),
             _ => (sample.kind(), sample.alphabet(), sample.labels()),
         };
-        let description = Description {
-            format: if self.unusual.is_some() { FORMAT } else { 1 },
+        let mut description = Description {
+            format: 0,
             kind,
             states: self.states,
             max_errors: self.max_errors(),
@@ -210,8 +220,10 @@ impl<'a> Formula<'a> {
             symmetry,
             alphabet: alphabet.names().map(str::to_owned).collect(),
             labels: labels.names().map(str::to_owned).collect(),
+            classes: alphabet.classes().cloned(),
             problem: self.unusual,
         };
+        description.format = description.version();
         writeln!(output, "c mindfa {}", serde_json::to_string(&description)?)?;
         if let Prepared::Product(_, product) = prepared {
             writeln!(output, "c product {}", serde_json::to_string(&product.table)?)?;
@@ -224,6 +236,7 @@ impl<'a> Formula<'a> {
         }
         let encoder = match numbered {
             Numbered::Colouring(encoder) => encoder,
+            Numbered::Shape(tables) => return writeln!(output, "c variables {}", serde_json::to_string(&tables)?),
             Numbered::Product(variables) => {
                 return writeln!(output, "c variables {}", serde_json::to_string(&variables)?);
             }
@@ -253,4 +266,15 @@ fn comment(output: &mut impl Write, name: &str, first: usize, rest: impl Iterato
         output.write_all(digits.format(number).as_bytes())?;
     }
     output.write_all(b"\n")
+}
+
+impl Shape {
+    /// The formula for a form, unless that is one deterministic automaton.
+    pub(crate) fn of(form: Form) -> Option<Self> {
+        match form {
+            Form::Deterministic => None,
+            Form::Nfa => Some(Shape::Nfa),
+            Form::Parts(parts) => Some(Shape::Parts(parts)),
+        }
+    }
 }

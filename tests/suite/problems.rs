@@ -74,7 +74,7 @@ fn words_languages_and_prefix_closure_together_give_the_minimum_of_brute_force()
             (0..seed % 6).map(|_| (&*words[random.random_range(0..40)], random.random_bool(0.6))).collect();
         let side = |wanted| labelled.iter().filter(move |word| word.1 == wanted).map(|word| word.0);
         let mut sample = SampleBuilder::from(Sample::from_strings(side(true), side(false)));
-        ["a", "b"].map(|name| sample.symbol(name));
+        _ = ["a", "b"].map(|name| sample.symbol(name));
         let (sample, mut options) = (sample.build(), with([]));
         for accepts in [true, false] {
             if random.random_bool(0.45) {
@@ -182,7 +182,7 @@ fn languages_are_separated_or_their_overlap_is_named() {
     let result = folder.run(&format!("mindfa solve {demands} --json -o m.json --certificate c.json")).exits(0).json();
     assert_eq!(result["states"], 3);
     folder.run(&format!("mindfa check {demands} m.json --certificate c.json")).exits(0);
-    folder.run(&format!("mindfa solve {demands} -o no.json")).exits(2);
+    folder.run(&format!("mindfa solve {demands} -o no.json")).exits(1).says(&["is an input"]);
     let wrong = folder.run("mindfa check --reject-all yes.json m.json --json").exits(1).json();
     assert_eq!(wrong["violations"], json!([{"demand": "yes.json", "word": [], "label": "reject"}]));
 
@@ -200,7 +200,7 @@ fn languages_are_separated_or_their_overlap_is_named() {
 #[test]
 fn rejection_for_ever_is_found_checked_and_contradicted_by_two_words() {
     let folder = Folder::new().with("s.csv", "abab,1\nb,0\naa,0\n").with("bad.csv", "ab,0\nb,1\nabba,1\n");
-    assert_eq!(folder.run("mindfa solve s.csv --json -o free.json").exits(0).json()["states"], 3);
+    assert_eq!(folder.run("mindfa solve s.csv --json -o free.json").exits(0).json()["states"], 2);
     folder.run("mindfa solve s.csv --prefix-closed -o m.json --certificate c.json").exits(0);
     folder.run("mindfa check s.csv m.json --prefix-closed --certificate c.json").exits(0);
     let failed = folder.run("mindfa check s.csv free.json --prefix-closed --json").exits(1).json();
@@ -264,8 +264,13 @@ fn a_learning_loop_keeps_no_bound_from_other_demands() {
 }
 
 /// A question of each kind, as the command takes it.
-const QUESTIONS: [&str; 3] =
-    ["tangled.txt", "safe.csv --prefix-closed", "safe.csv --prefix-closed --reject-all no.json"];
+const QUESTIONS: [&str; 5] = [
+    "tangled.txt",
+    "safe.csv --prefix-closed",
+    "safe.csv --prefix-closed --reject-all no.json",
+    "words.txt --kind nfa",
+    "words.txt --parts 2",
+];
 
 fn questions() -> Folder {
     let (words, no) =
@@ -321,6 +326,45 @@ fn a_formula_is_satisfiable_from_the_minimum_on_and_decodes_to_a_solution() {
             }
         }
     }
+}
+
+#[test]
+fn an_nfa_and_parts_are_printed_saved_and_checked() {
+    // The third symbol from the end is a: 4 states for an NFA, and 8 for a DFA.
+    let words = all_words("ab", 6);
+    let split = |test: &dyn Fn(&str) -> bool| {
+        let (good, bad): (Vec<_>, Vec<_>) = words.iter().map(String::as_str).partition(|word| test(word));
+        Sample::from_strings(good, bad)
+    };
+    let counts = |word: &str| word.matches('a').count() % 2 == 0 && word.matches('b').count() % 3 == 0;
+    let folder = Folder::new()
+        .with_sample("third.csv", &split(&|word| word.bytes().rev().nth(2) == Some(b'a')))
+        .with_sample("counts.csv", &split(&counts));
+    let nfa = folder.run("mindfa solve third.csv --kind nfa --json -o n.json --certificate n.proof").exits(0).json();
+    assert_eq!((&nfa["states"], &nfa["automaton"]["kind"]), (&json!(4), &json!("nfa")));
+    folder.run("mindfa solve third.csv -o d.json --certificate d.proof").exits(0);
+    // The DFA's bound is not an NFA's, nor the other way round.
+    folder.run("mindfa check third.csv d.json --kind nfa --certificate d.proof").exits(1).says(&["another kind"]);
+    folder.run("mindfa check third.csv d.json --certificate n.proof").exits(1).says(&["another problem"]);
+    assert_eq!(
+        folder.run("mindfa check third.csv d.json --kind nfa --certificate n.proof --json").exits(1).json()["minimal"],
+        false
+    );
+
+    let parts =
+        folder.run("mindfa solve counts.csv --parts 2 --json -o p.json -o p.dot --certificate p.proof").exits(0).json();
+    assert_eq!((&parts["states"], &parts["automaton"]), (&json!(5), &json!(null)));
+    assert_eq!(parts["parts"][1], serde_json::from_str::<serde_json::Value>(&folder.read("p-2.json")).unwrap());
+    folder.run("mindfa check counts.csv p.dot --parts 2 --certificate p.proof").exits(0);
+    folder
+        .run("cp p-1.json p-3.json; mindfa check counts.csv p.json --parts 3 --certificate p.proof")
+        .exits(1)
+        .says(&["number of parts"]);
+    folder.run("cp p-1.json p-2.json; mindfa check counts.csv p.json --parts 2").exits(1);
+    let front = folder.run("mindfa solve counts.csv --parts 2 --all").exits(0).out;
+    let sizes: Vec<_> =
+        front.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["sizes"].take()).collect();
+    assert_eq!(sizes, [json!([2, 3]), json!([1, 6])]);
 }
 
 #[test]
