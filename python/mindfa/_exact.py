@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from . import _native
 from ._model import Model
 from ._names import Vocabulary, Word
 from ._progress import Listener, Watch
-from ._sample import Path, Sample, Source, take_sample, warn
+from ._sample import Path, Sample, Source, read_sample, take_sample, warn
 
 
 @dataclass(frozen=True)
@@ -105,16 +106,46 @@ def result_of(solution: _native.Solution, sample: Sample, options: dict[str, Any
     )
 
 
-def solve(sample: Source | None = None, *, progress: Listener = None, **options: Any) -> Result:
+def take_problem(source: Source | Model | None, arguments: dict[str, Any]) -> Sample:
+    """`take_sample`, where automata may stand beside the words or in their place. They go to `arguments`."""
+    models: list[Model] = []
+    for name in ("accept_all", "reject_all"):
+        if (given := arguments.pop(name, None)) is not None:
+            listed = [given] if isinstance(given, Model | str | os.PathLike) else given
+            loaded = [each if isinstance(each, Model) else Model.load(each) for each in listed]
+            arguments[name] = [model._native for model in loaded]
+            models += loaded
+    if isinstance(source, Model):
+        arguments["automaton"] = source._native
+        models.append(source)
+        source = None
+    if source is None and models:
+        arguments.setdefault("accepting", ())
+    try:
+        if models and isinstance(source, str | os.PathLike):
+            source = read_sample(source, alphabet=[name for model in models for name in model._native.raw_names()])
+        sample = take_sample(source, arguments)
+    except _native.Error:
+        if not isinstance(source, str | os.PathLike) or not _native.Sample.is_automaton(source):
+            raise
+        arguments["automaton"], sample = source, Sample()
+        sample._vocabulary.textual = False
+    for model in models:
+        sample = Sample._wrap(sample._native, sample._vocabulary.merged(model._vocabulary))
+    return sample
+
+
+def solve(sample: Source | Model | None = None, *, progress: Listener = None, **options: Any) -> Result:
     """Find a smallest automaton that agrees with a sample, and prove it smallest.
 
     Give a `Sample`, a file, a data frame, or the keywords of `Sample`, such as `accepting` and `rejecting`.
     `progress` is a bool, or a function of a `Progress`; by default it is shown in a notebook. The other
     keywords are the options of `mindfa solve`: `timeout`, `threads`, `seed`, `engine`, `heuristics`,
     `min_states`, `max_states`, `max_errors`, `tradeoff`, `certificate`, `encoding`, `symmetry`, `backend`,
-    `solver_command`, `restart_solver`, `memory_limit`, `kind="nfa"`, `parts` and `front`.
+    `solver_command`, `restart_solver`, `memory_limit`, `kind="nfa"`, `parts`, `front`,
+    `accept_all`, `reject_all` and `prefix_closed`. A model, or a file with an automaton, may stand for the sample.
     """
-    sample = take_sample(sample, options)
+    sample = take_problem(sample, options)
     with Watch(progress) as watch:
         solution = _native.solve(sample._native, options, watch)
     return result_of(solution, sample, options)
@@ -161,24 +192,32 @@ def next_word(sample: Source | None = None, **options: Any) -> Any:
     return None if word is None else sample._vocabulary.word(word)
 
 
-def verify(sample: Source, certificate: str, *, max_errors: int | str = 0) -> int:
-    """Check a certificate, and return the lower bound that it proves for automata with up to `max_errors` errors."""
-    return _native.verify(take_sample(sample, {})._native, certificate, max_errors)
+def verify(sample: Source | Model | None, certificate: str, *, max_errors: int | str = 0, **problem: Any) -> int:
+    """Check a certificate, and return the lower bound that it proves for automata with up to `max_errors` errors.
+
+    The other keywords state the problem, as they did for `solve`.
+    """
+    return _native.verify(take_problem(sample, problem)._native, certificate, max_errors, problem)
 
 
-def encode(sample: Source | None = None, *, states: int, path: Path | None = None, **options: Any) -> str | None:
+def encode(
+    sample: Source | Model | None = None, *, states: int, path: Path | None = None, **options: Any
+) -> str | None:
     """DIMACS that is satisfiable exactly when `states` states are enough: returned, or written to `path`.
 
-    The options are `encoding`, `symmetry` and `max_errors`.
+    The options are `encoding`, `symmetry`, `max_errors`, and those of `solve` that state the problem.
     """
-    sample = take_sample(sample, options)
+    sample = take_problem(sample, options)
     return _native.encode(sample._native, states, options, path)
 
 
-def decode(formula: str, solver_output: str) -> Model | None:
-    """The automaton in a solver's output for the text of a formula, or `None` if it is unsatisfiable."""
-    native = _native.decode(formula, solver_output.encode())
-    return None if native is None else Model(native)
+def decode(formula: str, solver_output: str) -> Any:
+    """The automaton in a solver's output for the text of a formula, or `None` if it is unsatisfiable.
+
+    A decomposition into several parts is a list of them.
+    """
+    models = list(map(Model, _native.decode(formula, solver_output.encode())))
+    return models if len(models) > 1 else next(iter(models), None)
 
 
 class Incremental:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from . import _native
-from ._names import Names, Vocabulary, Word, check_words, is_frame
+from ._names import Vocabulary, Word, check_words, is_frame
 from ._sample import Frame, Path, Sample, read_sample
 
 
@@ -227,7 +227,7 @@ class Model:
     def diff(self, other: Model) -> Diff:
         """Compare it, on the left, with a model of its kind. Symbols and outputs match by their `str`, as in files."""
         found = json.loads(self._native.diff(other._native))
-        both = self._vocabulary_with(other)
+        both = self._vocabulary.merged(other._vocabulary)
         words = [witness["word"] for witness in found["witnesses"]]
         return Diff(
             found["equivalent"],
@@ -237,16 +237,8 @@ class Model:
 
     def support(self, other: Model, sample: Sample) -> Support:
         """Which of the two, with this one on the left, the labels of a sample side with."""
-        native = sample._in_terms_of(self._vocabulary_with(other))
+        native = sample._in_terms_of(self._vocabulary.merged(other._vocabulary))
         return Support(**json.loads(self._native.support(other._native, native)))
-
-    def _vocabulary_with(self, other: Model) -> Vocabulary:
-        ours, theirs = self._vocabulary, other._vocabulary
-        return Vocabulary(
-            Names([*theirs.inputs.items(), *ours.inputs.items()]),
-            Names([*theirs.outputs.items(), *ours.outputs.items()]),
-            ours.textual and theirs.textual,
-        )
 
     def minimised(self) -> Model:
         """The smallest complete deterministic automaton that behaves the same."""

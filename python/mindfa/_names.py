@@ -114,6 +114,16 @@ class Vocabulary:
     def word(self, names: Iterable[str]) -> Any:
         return self.inputs.word(names, self.textual)
 
+    def merged(self, other: Vocabulary) -> Vocabulary:
+        """The symbols and outputs of both. Where they share a name, it stands for ours."""
+        both = Vocabulary(
+            Names([*other.inputs.items(), *self.inputs.items()]),
+            Names([*other.outputs.items(), *self.outputs.items()]),
+            self.textual and other.textual,
+        )
+        both.has_strings = self.has_strings or other.has_strings
+        return both
+
     def named_classes(self, classes: Any) -> Any:
         """A dict of classes with names for its symbols. Classes that are given in another way stay as they are."""
         if not isinstance(classes, Mapping):

@@ -168,7 +168,7 @@ def read_sample(
     *,
     positive: Path | None = None,
     negative: Path | None = None,
-    **options: bool | Classes,
+    **options: Any,
 ) -> Sample:
     """Read a sample file of any format, a data frame of words or events, or two lists of words, as the command does.
 

@@ -2,13 +2,14 @@
 
 use mindfa::learners::{Fitness, ModelCost, Noise, Parameters};
 use mindfa::{
-    Algorithm, Backend, Choice, Classes, DateOrder, Drawing, Effort, EncodeOptions, Encoding, Engine, ErrorBudget,
-    Experiment, Form, Format, Grid, Kind, MinusOne, Options, Reader, Suggester, Symmetry,
+    Algorithm, Backend, Choice, Classes, DateOrder, Demands, Drawing, Effort, EncodeOptions, Encoding, Engine,
+    ErrorBudget, Experiment, Form, Format, Grid, Kind, MinusOne, Options, Reader, Specification, Suggester, Symmetry,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping, PyString};
 
+use crate::model::Model;
 use crate::{Error, raise, to_json};
 
 /// A setting as the library's messages name it here.
@@ -80,6 +81,25 @@ impl Value for Classes {
     }
 }
 
+impl Value for Py<Model> {
+    fn of(name: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        value.extract().map_err(|_| Error::new_err(format!("{name}= takes models, not {value:?}")))
+    }
+}
+
+/// A model, or a file with a model or a three-valued automaton.
+impl Value for Specification {
+    fn of(_: &str, value: &Bound<PyAny>) -> PyResult<Self> {
+        if let Ok(model) = value.cast::<Model>() {
+            return Specification::of(&model.get().0).map_err(raise);
+        }
+        let read = Specification::read(value.extract::<std::path::PathBuf>()?, None).map_err(raise)?;
+        let warn = value.py().import("warnings")?.getattr("warn")?;
+        read.warnings.iter().try_for_each(|warning| warn.call1((warning,)).map(drop))?;
+        Ok(read.value)
+    }
+}
+
 impl Value for Noise {
     fn of(_: &str, value: &Bound<PyAny>) -> PyResult<Self> {
         value.to_string().parse().map_err(|why: mindfa::Error| Error::new_err(why.to_string()))
@@ -122,7 +142,7 @@ macro_rules! lists {
     )*};
 }
 
-lists!(u64, usize, f64, ErrorBudget);
+lists!(String, Py<Model>, u64, usize, f64, ErrorBudget);
 
 /// The keywords of one call, and the names that have been asked for.
 pub struct Keywords<'a, 'py> {
@@ -173,6 +193,7 @@ pub fn settings<T: Settings>(given: &Bound<PyDict>) -> PyResult<T> {
 impl Settings for Reader {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
         set!(keywords, self, kind, format, separator, minus_one, date_order, allow_unlabelled, classes);
+        self.alphabet = keywords.get("alphabet")?.map(|names: Vec<String>| names.into_iter().collect());
         set!(keywords, self, word_column, label_column, output_column, id_column, symbol_column, time_column);
         Ok(())
     }
@@ -185,6 +206,28 @@ impl Settings for EncodeOptions {
     }
 }
 
+impl Settings for Demands {
+    fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
+        set!(keywords, self, prefix_closed);
+        // The other kinds are the sample's.
+        let nfa = keywords.get::<String>("kind")?.is_some_and(|kind| kind == "nfa");
+        self.form = match (nfa, keywords.get("parts")?.flatten()) {
+            (true, Some(_)) => return Err(Error::new_err("parts= does not go with kind=\"nfa\"")),
+            (true, None) => Form::Nfa,
+            (false, Some(parts)) => Form::parts(parts).map_err(raise)?,
+            (false, None) => Form::Deterministic,
+        };
+        self.automata.extend(keywords.get::<Specification>("automaton")?);
+        for name in ["accept_all", "reject_all"] {
+            let demand = if name == "accept_all" { Specification::accept_all } else { Specification::reject_all };
+            for (index, model) in keywords.get::<Vec<Py<Model>>>(name)?.iter().flatten().enumerate() {
+                self.automata.push(demand(&model.get().0).map_err(raise)?.named(&format!("{name}[{index}]")));
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Settings for Options {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
         set!(keywords, self, solver_command);
@@ -193,14 +236,7 @@ impl Settings for Options {
         }
         set!(keywords, self, engine, heuristics, min_states, max_states, backend, restart_solver, certificate);
         set!(keywords, self, tradeoff, front);
-        // The other kinds are the sample's.
-        let nfa = keywords.get::<String>("kind")?.is_some_and(|kind| kind == "nfa");
-        self.demands.form = match (nfa, keywords.get("parts")?.flatten()) {
-            (true, Some(_)) => return Err(Error::new_err("parts= does not go with kind=\"nfa\"")),
-            (true, None) => Form::Nfa,
-            (false, Some(parts)) => Form::parts(parts).map_err(raise)?,
-            (false, None) => Form::Deterministic,
-        };
+        self.demands.fill(keywords)?;
         set!(keywords, self.effort, timeout, threads, seed);
         self.memory_limit = keywords.bytes()?.unwrap_or(self.memory_limit);
         self.formula.fill(keywords)
@@ -245,7 +281,7 @@ impl Settings for Suggester {
     }
 }
 
-impl<T: Settings> Settings for (T, Effort) {
+impl<A: Settings, B: Settings> Settings for (A, B) {
     fn fill(&mut self, keywords: &mut Keywords) -> PyResult<()> {
         self.0.fill(keywords)?;
         self.1.fill(keywords)

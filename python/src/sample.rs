@@ -100,6 +100,12 @@ impl Sample {
         read.map(|read| (Sample(read.value), read.warnings)).map_err(raise)
     }
 
+    /// Whether a file holds an automaton, and not words.
+    #[staticmethod]
+    fn is_automaton(path: PathBuf) -> bool {
+        mindfa::files::read_text(&path).is_ok_and(|text| mindfa::Specification::is_in(&text, &path))
+    }
+
     /// The positions of the columns of words, of events and of answers.
     #[staticmethod]
     fn columns(text: &str, options: &Bound<PyDict>) -> PyResult<[Option<usize>; 3]> {

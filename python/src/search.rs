@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use mindfa::learners::Parameters;
 use mindfa::{
-    Algorithm, Certificate, Cube, CubeResult, Effort, EncodeOptions, ErrorBudget, Formula, Minima, Options, Pairs,
-    Progress, SampleBuilder, Suggester, Uniqueness,
+    Algorithm, Certificate, Cube, CubeResult, Demands, Effort, EncodeOptions, ErrorBudget, Formula, Minima, Options,
+    Pairs, Progress, SampleBuilder, Suggester, Uniqueness,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -104,7 +104,6 @@ pub fn minima(
     limit: Option<usize>,
 ) -> PyResult<(bool, Answers)> {
     let answer = |options: &Options| {
-        options.demands.allow("the list of minima")?;
         let minima = Minima::new(&sample.0, &solution.0, options)?;
         Ok(match question {
             "count" => minima
@@ -224,9 +223,9 @@ pub fn encode(
     options: &Bound<PyDict>,
     path: Option<PathBuf>,
 ) -> PyResult<Option<String>> {
-    let options: EncodeOptions = settings(options)?;
+    let (options, demands): (EncodeOptions, Demands) = settings(options)?;
     py.detach(|| {
-        let formula = Formula::new(&sample.0, states, options).map_err(raise)?;
+        let formula = Formula::with_demands(&sample.0, &demands, states, options).map_err(raise)?;
         let Some(path) = path else {
             let mut dimacs = Vec::new();
             formula.write(&mut dimacs)?;
@@ -237,15 +236,26 @@ pub fn encode(
 }
 
 #[pyfunction]
-pub fn decode(py: Python, formula: &str, output: &Bound<PyBytes>) -> PyResult<Option<Model>> {
+pub fn decode(py: Python, formula: &str, output: &Bound<PyBytes>) -> PyResult<Vec<Model>> {
     let output = output.as_bytes();
-    Ok(py.detach(|| mindfa::decode(formula.as_bytes(), output)).map_err(raise)?.map(Model::from))
+    let decoded = py.detach(|| mindfa::Decoded::read(formula.as_bytes(), output)).map_err(raise)?;
+    Ok(decoded.models.into_iter().map(Model).collect())
 }
 
 #[pyfunction]
-pub fn verify(py: Python, sample: &Sample, certificate: &str, max_errors: &Bound<PyAny>) -> PyResult<usize> {
-    let max_errors = ErrorBudget::of("max_errors", max_errors)?;
-    py.detach(|| Certificate::from_json(certificate)?.verify_within(&sample.0, max_errors)).map_err(raise)
+pub fn verify(
+    py: Python,
+    sample: &Sample,
+    certificate: &str,
+    max_errors: &Bound<PyAny>,
+    options: &Bound<PyDict>,
+) -> PyResult<usize> {
+    let (max_errors, demands): (_, Demands) = (ErrorBudget::of("max_errors", max_errors)?, settings(options)?);
+    let verify = |certificate: Certificate| match max_errors == ErrorBudget::default() {
+        true => certificate.verify_for(&sample.0, &demands),
+        false => demands.allow("max_errors=").and_then(|()| certificate.verify_within(&sample.0, max_errors)),
+    };
+    py.detach(|| verify(Certificate::from_json(certificate)?)).map_err(raise)
 }
 
 #[pyfunction]

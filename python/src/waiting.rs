@@ -56,7 +56,11 @@ pub fn search<T: Send>(
 ) -> PyResult<T> {
     const SMALL: usize = 1000;
     let is_small = sample.len() <= SMALL && sample.words().map(|word| word.symbols.len()).sum::<usize>() <= SMALL;
-    if is_small && options.solver_command.is_none() && options.backend != Backend::Splr {
+    if is_small
+        && options.demands.automata.is_empty()
+        && options.solver_command.is_none()
+        && options.backend != Backend::Splr
+    {
         let brief = options.effort.stop.after(Duration::from_millis(1));
         let whole = std::mem::replace(&mut options.effort.stop, brief);
         let outcome = py.detach(|| Some(work(&options)).filter(|_| !options.effort.stop.is_stopped()));

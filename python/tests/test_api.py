@@ -169,6 +169,22 @@ def test_classes_stay_with_the_sample_and_the_model(tmp_path):
     assert codes([204]) and not codes([404])
 
 
+def test_automata_stand_beside_the_words_or_in_their_place(tmp_path):
+    def multiples(number, rest=0):
+        return mindfa.solve(labelled={(7,) * length: length % number == rest for length in range(3 * number)}).automaton
+
+    problem = {"accept_all": multiples(4), "reject_all": [multiples(4, 1), multiples(4, 3)]}
+    result = mindfa.solve(**problem, certificate=True)
+    assert result.automaton == multiples(2) and mindfa.verify(None, result.certificate, **problem) == 2
+    assert mindfa.solve(**problem, rejecting=[(7, 7)]).automaton == multiples(4)
+    assert "p cnf" in mindfa.encode(**problem, states=2)
+    assert mindfa.solve(multiples(3)).automaton == multiples(3)
+    (path := tmp_path / "both.txt").write_text("3 2\ni 0\nt 0 0 0\nt 0 1 1\nt 1 1 2\nt 2 0 2\nt 2 1 1\na 0\nr 1\n")
+    assert mindfa.solve(path).automaton.predict(["00", "01"]) == [True, False]
+    monitor = mindfa.solve(accepting=["aba"], rejecting=["aa"], prefix_closed=True).automaton
+    assert monitor.predict(["a", "ab", "aab"]) == [True, True, False]
+
+
 def test_the_incremental_solver():
     solver = mindfa.Incremental()
     solver.add((0,), True)
@@ -225,7 +241,7 @@ def test_every_option_of_the_command_is_a_keyword():
         known[name] = set(str(raised.value).split(": use ")[1].split(", "))
     for name in ("solve", "learn", "suggest"):
         flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^ +(?:-., )?--(\S+)", command(name, "-h").stdout)}
-        assert flags - known["read"] - apart == known[name] - {"kind", "front"}
+        assert flags - known["read"] - apart == known[name] - {"kind", "front", "automaton"}
 
 
 @pytest.mark.parametrize("option", [{"threads": -1}, {"timeout": "1"}, {"max_errors": 0.5}, {"heuristics": "edsm,x"}])
