@@ -84,8 +84,8 @@ fn take_turns(mut entries: Vec<Entry>, shared: &Shared) -> Result<()> {
     let (ledger, [least, most], mut total) = (shared.ledger, shared.tuning.turn, 0);
     while shared.sizes().is_some() && !ledger.is_over() && entries.iter().any(|entry| entry.proves) {
         let allowance = (total / 32_u64).clamp(least, most);
-        let is_led = entries.iter().any(|entry| ledger.is_led_by(entry.name));
-        let share = |entry: &Entry| if ledger.is_led_by(entry.name) { 1.0 } else { entry.shares[usize::from(is_led)] };
+        let is_led = entries.iter().any(|entry| ledger.lead(entry.name) > 0);
+        let share = |entry: &Entry| if ledger.lead(entry.name) > 0 { 1.0 } else { entry.shares[usize::from(is_led)] };
         let finish = |entry: &Entry| entry.used + allowance.max(entry.task.outlay()) as f64 / share(entry);
         let Some((index, _)) = entries.iter().map(finish).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
         let (share, entry) = (share(&entries[index]), &mut entries[index]);
