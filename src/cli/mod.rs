@@ -48,6 +48,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Solve(solve::Solve),
     Learn(learn::Learn),

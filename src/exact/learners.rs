@@ -33,14 +33,12 @@ pub(super) fn add_seeded<'a>(schedule: &mut Schedule<'a>, context: Context<'a>, 
     let Context { tree, profile, plan, .. } = context;
     let nodes = tree.capacity() as u64;
     let begin = move |_| Some(Rounds::new(tree, seed));
-    add(
-        schedule,
-        context,
-        Algorithm::Beam,
-        begin,
-        (8 * nodes, Merger::footprint(tree)),
-        until_settled(profile.tuning.beam_share),
-    );
+    // Over two symbols, only a very wide beam finds a large target from few words.
+    let [leading, usual, settled] = profile.tuning.beam_share;
+    let share = move |goal: Goal| {
+        until_settled([if tree.width() == 2 && profile.tuning.is_far(goal) { leading } else { usual }, settled])(goal)
+    };
+    add(schedule, context, Algorithm::Beam, begin, (8 * nodes, Merger::footprint(tree)), share);
 
     add_likely(schedule, context, seed);
 
@@ -59,11 +57,6 @@ pub(super) fn add_seeded<'a>(schedule: &mut Schedule<'a>, context: Context<'a>, 
     );
 }
 
-/// Whether the bounds are so far apart that the engines are unlikely to close them soon.
-fn is_far(goal: Goal) -> bool {
-    goal.ceiling >= 3 * goal.floor && goal.ceiling >= goal.floor + 60
-}
-
 /// Adds `likely`. It would only slow a search that ends within seconds, so it waits long unless it is plainly needed.
 fn add_likely<'a>(schedule: &mut Schedule<'a>, context: Context<'a>, seed: u64) {
     let Context { tree, profile, .. } = context;
@@ -78,7 +71,7 @@ fn add_likely<'a>(schedule: &mut Schedule<'a>, context: Context<'a>, seed: u64) 
         Some(Probable::new(tree, seed, &context.ledger.stop))
     };
     let share = move |goal: Goal| {
-        if traces || (!goal.settled && (has_begun.get() || is_far(goal))) { usual } else { settled }
+        if traces || (!goal.settled && (has_begun.get() || profile.tuning.is_far(goal))) { usual } else { settled }
     };
     let outlay = work + if noisy { 0 } else { profile.tuning.likely_delay };
     add(schedule, context, Algorithm::Likely, begin, (outlay, bytes), share);

@@ -6,6 +6,7 @@ mod climbing;
 mod fits;
 mod memory;
 mod options;
+mod sizes;
 mod stats;
 mod tuning;
 
@@ -15,7 +16,6 @@ mod ledger;
 mod plan;
 mod profile;
 
-mod sizes;
 mod task;
 
 mod counterexamples;

@@ -1,5 +1,7 @@
 //! The values that choose between the paths of a search. None of them changes an answer.
 
+use super::sizes::Goal;
+
 /// Work is counted in units of about one fold step, some 10 ns. A sample's size is its symbols, and one more a word.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tuning {
@@ -38,10 +40,13 @@ pub(super) struct Tuning {
     pub learner_threads: usize,
     /// The shares of a thread, beside the CSP engine's 1. A learner has a second for when the best model is settled.
     pub greedy_share: [f64; 2],
-    pub beam_share: [f64; 2],
     pub likely_share: [f64; 2],
     /// That of the search for a near miss.
     pub doubt_share: [f64; 2],
+    /// The ratio and the gap from which the bounds are far apart.
+    pub far: [usize; 2],
+    /// Over two symbols while they are, elsewhere, and when settled.
+    pub beam_share: [f64; 3],
     /// Where merging has little to go on, elsewhere, and when settled.
     pub annealing_share: [f64; 3],
     /// For each thread: while it was the last to raise the bound, else on a structured sample, else on any other.
@@ -77,7 +82,8 @@ impl Tuning {
         likely_delay: 10_000_000,
         learner_threads: 8,
         greedy_share: [4.0, 0.25],
-        beam_share: [0.25, 0.02],
+        far: [3, 60],
+        beam_share: [3.0, 0.25, 0.02],
         likely_share: [1.0, 0.04],
         doubt_share: [0.1, 0.01],
         annealing_share: [0.6, 0.05, 0.04],
@@ -87,4 +93,9 @@ impl Tuning {
         fewest_errors: [300_000_000, 20],
         tradeoff_round: [20_000, 60],
     };
+
+    /// Whether the bounds are so far apart that the engines are unlikely to close them soon.
+    pub fn is_far(&self, goal: Goal) -> bool {
+        goal.ceiling >= self.far[0] * goal.floor && goal.ceiling >= goal.floor + self.far[1]
+    }
 }
