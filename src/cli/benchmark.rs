@@ -15,7 +15,6 @@ use super::watch::stop_on_interrupt;
 use crate::terminal::align;
 use crate::{CaseFiles, Error, Reader, Result, Rival, Stop, files, process};
 
-/// Time `mindfa solve` on a folder, check its minima.tsv, and time other commands beside it
 #[derive(clap::Args)]
 #[command(after_help = "Times are of whole processes, run one at a time.
 

@@ -19,7 +19,6 @@ const LISTED: usize = 10_000;
 /// The options that stand in place of the sample.
 const LISTS: [&str; 2] = ["positive", "negative"];
 
-/// Check that a model fits a sample and, given a certificate, that none smaller does
 #[derive(clap::Args)]
 #[command(
     // With word lists, the model is the only file, and clap takes it for the sample.

@@ -10,7 +10,6 @@ use super::watch::stop_on_interrupt;
 use crate::learners::Parameters;
 use crate::{Algorithm, Case, CaseFiles, Effort, Error, Experiment, Reader, Report, Result, Rival, files};
 
-/// Run learners beside the optimum, on a sample or a folder of them
 #[derive(clap::Args)]
 #[command(after_help = "X.test.EXT is the test sample of X.EXT, and X.target.json the model that made it.
 --timeout applies to each learner and to the exact search, and is 10 seconds by default.

@@ -8,7 +8,6 @@ use super::input::{Input, reader_for, reported};
 use super::output::Output;
 use crate::{Error, Model, ModelFormat, Result, View, files};
 
-/// Write a model or a sample in another format
 #[derive(clap::Args)]
 #[command(mut_arg("sample", |sample| sample.value_name("MODEL_OR_SAMPLE").help("A model or a sample; - is standard input")), after_help = "Examples:
   mindfa convert model.dot -o model.svg --hide-sink

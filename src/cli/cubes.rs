@@ -14,7 +14,6 @@ use crate::{
     Cube, CubeResult, Error, ErrorBudget, Model, Options, Reader, Result, Sample, Solution, Verdict, View, files,
 };
 
-/// Cut the search for an automaton of at most N states into cubes, for any scheduler to run
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   mindfa split sample.txt --states 17 --cubes 100 -o cubes
@@ -88,7 +87,6 @@ pub(super) fn solve(
     Ok(if result.verdict == Verdict::Unknown { Exit::Bounded } else { Exit::Done })
 }
 
-/// Conclude from the results of the cubes of one split
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mindfa join sample.txt results/ --model best.json")]
 pub(super) struct Join {

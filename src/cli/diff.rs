@@ -12,7 +12,6 @@ use super::summary::{Summary, count, names};
 use crate::terminal::align;
 use crate::{Alphabet, Model, Reader, Response, Result, Side, Support, files};
 
-/// Say whether two models agree, and show the shortest words on which they differ
 #[derive(clap::Args)]
 #[command(after_help = "The exit status is 0 if they agree on every word, else 1.
 

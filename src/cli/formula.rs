@@ -12,7 +12,6 @@ use super::solve::question::{Question, check_models, save_models};
 use super::summary::Summary;
 use crate::{Choice, Decoded, EncodeOptions, Form, Formula, Model, Result, View, files};
 
-/// Write a DIMACS formula that is satisfiable exactly when N states are enough
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mindfa encode sample.txt --states 8 -o eight.cnf
@@ -53,7 +52,6 @@ impl Encode {
     }
 }
 
-/// Turn a SAT solver's answer to a formula from `mindfa encode` into a model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cadical eight.cnf | mindfa decode eight.cnf - -o model.json

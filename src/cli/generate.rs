@@ -8,7 +8,6 @@ use super::flags::choice;
 use super::output::Output;
 use crate::{Drawing, Error, ErrorBudget, Grid, Kind, Model, Result, files};
 
-/// Make a sample, or a folder of them for `compare`, from random minimal targets or from a model
 #[derive(clap::Args)]
 #[command(
     after_help = "--states, --words, --density, --noise and --seed take lists, and make a sample for each combination.

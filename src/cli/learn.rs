@@ -12,7 +12,6 @@ use super::watch::take_charge;
 use crate::learners::{Diagnosis, Parameters};
 use crate::{Algorithm, Choice, Effort, Learned, Result, Sample, View, files};
 
-/// Learn the most probable model, or a small one with another heuristic, and prove nothing
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mindfa learn traces.tsv --kind mealy --timeout 10 -o model.svg

@@ -47,22 +47,37 @@ struct Arguments {
     quiet: bool,
 }
 
+// Only the command that is called has its arguments built, which spares a sixth of a small run.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Find the smallest consistent automaton, and prove it smallest
     Solve(solve::Solve),
+    /// Learn the most probable model, or a small one with another heuristic, and prove nothing
     Learn(learn::Learn),
+    /// List the words whose answers would teach the most
     Suggest(suggest::Suggest),
+    /// Run learners beside the optimum, on a sample or a folder of them
     Compare(compare::Compare),
+    /// Check that a model fits a sample and, given a certificate, that none smaller does
     Check(check::Check),
+    /// Label or translate words with a model, and score it where the file has answers
     Run(run::Run),
+    /// Say whether two models agree, and show the shortest words on which they differ
     Diff(diff::Diff),
+    /// Write a DIMACS formula that is satisfiable exactly when N states are enough
     Encode(formula::Encode),
+    /// Turn a SAT solver's answer to a formula from `mindfa encode` into a model
     Decode(formula::Decode),
+    /// Write a model or a sample in another format
     Convert(convert::Convert),
+    /// Make a sample, or a folder of them for `compare`, from random minimal targets or from a model
     Generate(generate::Generate),
+    /// Cut the search for an automaton of at most N states into cubes, for any scheduler to run
     Split(cubes::Split),
+    /// Conclude from the results of the cubes of one split
     Join(cubes::Join),
+    /// Time `mindfa solve` on a folder, check its minima.tsv, and time other commands beside it
     Benchmark(benchmark::Benchmark),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  mindfa completions bash > ~/.local/share/bash-completion/completions/mindfa")]

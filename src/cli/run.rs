@@ -11,7 +11,6 @@ use super::input::{reader_for, reported};
 use super::summary::count;
 use crate::{Alphabet, Format, Kind, Model, Reader, Response, Result, Symbol, files};
 
-/// Label or translate words with a model, and score it where the file has answers
 #[derive(clap::Args)]
 #[command(after_help = "A DFA or NFA rejects a word with a symbol that it does not know; the other models answer ?.
 

@@ -24,7 +24,6 @@ pub(super) mod question;
 
 const CUT_SHORT: &str = "the list is not complete: the search ended early";
 
-/// Find the smallest consistent automaton, and prove it smallest
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mindfa solve sample.txt

@@ -11,7 +11,6 @@ use super::watch::take_charge;
 use crate::learners::Noise;
 use crate::{Effort, Result, Suggester, files};
 
-/// List the words whose answers would teach the most
 #[derive(clap::Args)]
 #[command(after_help = "Add the words to the sample with their answers, and ask again.
 
