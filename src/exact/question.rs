@@ -122,3 +122,84 @@ impl<'a, E: WordEncoder> Question<'a, E> {
 pub(super) fn undescribed() -> Error {
     Error::Internal("the SAT solver's assignment describes no automaton".into())
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+    use crate::colouring::{Form, Problem};
+    use crate::encoding::{Family, Lit, Shape, Sink};
+    use crate::merging::PrefixTree;
+    use crate::testing::all_words;
+    use crate::{Backend, Options, Sample};
+
+    const SHAPES: [(Shape, Form); 4] = [
+        (Shape::Nfa, Form::Nfa),
+        (Shape::Parts(1), Form::Parts(1)),
+        (Shape::Parts(2), Form::Parts(2)),
+        (Shape::Parts(4), Form::Parts(4)),
+    ];
+
+    fn sample(words: &[(String, bool)]) -> Sample {
+        let with = |label| words.iter().filter(move |word| word.1 == label).map(|word| word.0.as_str());
+        Sample::from_strings(with(true), with(false))
+    }
+
+    #[test]
+    fn whole_formulas_are_satisfiable_from_the_minimum_on() {
+        for seed in 0..120 {
+            let (mut random, (shape, form)) = (Pcg64Mcg::seed_from_u64(seed), SHAPES[seed as usize % 4]);
+            let (symbols, longest) = [("", 0), ("a", 9), ("ab", 4), ("ab", 4), ("abc", 3)][seed as usize % 5];
+            let share = random.random_range(0.0..0.7);
+            let draw = |word| random.random_bool(share).then(|| (word, random.random_bool(0.4)));
+            let sample = sample(&all_words(symbols, longest).into_iter().filter_map(draw).collect::<Vec<_>>());
+            let (tree, mut options, stop) = (PrefixTree::new(&sample).unwrap(), Options::default(), &Stop::new());
+            options.demands.form = form;
+            let (minimum, problem) = (crate::solve(&sample, &options).unwrap().lower_bound, Problem::of(&tree));
+            for states in (minimum - 1).max(1)..minimum + 3 {
+                let mut solver = Backend::default().start(0, stop, None).unwrap();
+                let mut feed = Feed { solver: &mut *solver, stop, clauses: 0 };
+                let tables = shape.encode(&tree, states, &mut feed);
+                assert!(feed.clauses as f64 <= shape.estimate(&tree, states));
+                let answer = solver.solve(None, None).unwrap();
+                assert_eq!(answer == Answer::Unsatisfiable, states < minimum, "{seed}");
+                let Answer::Satisfiable(assignment) = answer else { continue };
+                let (holds, problem) = (|literal| assignment.holds(literal), Problem { form, ..problem });
+                if shape == Shape::Nfa {
+                    let nfa = tables.nfa(&sample, holds).unwrap();
+                    assert!(problem.is_solved_by_nfa(&nfa) && nfa.states() <= states);
+                } else {
+                    let parts = tables.parts(&sample, holds).unwrap();
+                    assert!(problem.is_solved_by_parts(&parts));
+                    assert!(parts.iter().map(|part| part.states()).sum::<usize>() <= states);
+                }
+            }
+        }
+    }
+
+    impl Sink for Sha256 {
+        fn clause(&mut self, _: Family, literals: &[Lit]) {
+            literals.iter().chain(&[0]).for_each(|literal| self.update(literal.to_le_bytes()));
+        }
+    }
+
+    /// Stored certificates refute these very clauses. The sample is large enough to meet every cap.
+    #[test]
+    fn whole_formulas_never_change_and_ignore_the_order_of_the_words() {
+        let label = |(index, word)| (word, index * index % 7 < 2);
+        let mut words: Vec<_> = all_words("ab", 8).into_iter().enumerate().map(label).collect();
+        for _ in 0..2 {
+            let sample = sample(&words);
+            let hash = |(shape, _): (Shape, Form)| {
+                let mut hash = Sha256::new();
+                shape.encode(&PrefixTree::new(&sample).unwrap(), 16, &mut hash);
+                u32::from_be_bytes(hash.finalize()[..4].try_into().unwrap())
+            };
+            assert_eq!(SHAPES.map(hash), [1_933_374_346, 2_672_796_356, 4_123_188_552, 1_912_925_625]);
+            words.reverse();
+        }
+    }
+}

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use mindfa::{Automaton, Form, Options, Sample, Status};
+use mindfa::{Automaton, Form, Options, Status};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+use crate::nfas::labelled;
 use crate::support::{all_words, backends, hopeless, letters};
 
 fn options(parts: usize) -> Options {
     let mut options = Options::default();
     (options.demands.form, options.front, options.effort.threads) = (Form::Parts(parts), true, Some(1));
     options
-}
-
-fn labelled(words: &[(String, bool)]) -> Sample {
-    let with = |label| words.iter().filter(move |word| word.1 == label).map(|word| word.0.as_str());
-    Sample::from_strings(with(true), with(false))
 }
 
 /// The sizes on the front, after a replay of each decomposition.

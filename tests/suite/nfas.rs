@@ -17,7 +17,7 @@ fn accepts(code: u64, states: usize, word: &str) -> bool {
     word.bytes().fold(1, step) & field(0) != 0
 }
 
-fn labelled(words: &[(String, bool)]) -> Sample {
+pub fn labelled(words: &[(String, bool)]) -> Sample {
     let with = |label| words.iter().filter(move |word| word.1 == label).map(|word| word.0.as_str());
     Sample::from_strings(with(true), with(false))
 }

@@ -69,11 +69,12 @@ pub(super) fn run(context: Context, parts: usize) -> Result<()> {
 }
 
 /// One decomposition for each list of sizes that no other improves on, and whether none is missing.
-/// The ledger's lower bound must be proved.
+/// The ledger's best must be proved minimal.
 pub(super) fn front(context: Context, parts: usize, stop: &Stop) -> Result<(Vec<Vec<Automaton>>, bool)> {
     let (Context { tree, options, ledger, memory, .. }, stop) = (context, &stop.child());
     let (asker, sweep) = (&Asker::new(context, parts, stop), &Sweep::new(parts, ledger.lower()));
     let _room = memory.reserve(Words::footprint(tree.sample()))?;
+    sweep.settle(&Split::new(), ledger.best_parts());
     let work = |has_seed: bool| {
         let (mut asking, ceiling) = (None, options.max_states.unwrap_or(usize::MAX));
         let mut seed = has_seed.then(|| Seed::new(context, stop, |dfa: &Solution| asker.learn(dfa)));
@@ -94,11 +95,7 @@ pub(super) fn front(context: Context, parts: usize, stop: &Stop) -> Result<(Vec<
         Ok(())
     };
     runner::run(options.effort.threads(), stop, |_| work(true), |_| work(false))?;
-    let (mut front, complete) = sweep.front();
-    if front.is_empty() {
-        front.extend(ledger.best_parts());
-    }
-    Ok((front, complete))
+    Ok(sweep.front())
 }
 
 /// A DFA that fits by itself, and needless parts.

@@ -20,11 +20,15 @@ use crate::{Result, runner};
 /// The shares of a thread, beside the SAT solver's 1.
 const TABU_SHARE: f64 = 1.0;
 const DFA_SHARE: f64 = 0.01;
+/// What a state of the first model takes while it is made.
+const BYTES_A_STATE: usize = 80;
 
 pub(super) fn run(context: Context) -> Result<()> {
     let Context { tree, plan, options, ledger, memory, .. } = context;
     let first_model = || image(tree.sample(), ROOT, |node, symbol| tree.child(node, symbol));
-    ledger.timed(portfolio::FIRST_MODEL, || ledger.offer_nfa(first_model(), portfolio::FIRST_MODEL))?;
+    if tree.capacity() <= context.profile.tuning.large_sample && BYTES_A_STATE * tree.capacity() <= memory.spare() {
+        ledger.timed(portfolio::FIRST_MODEL, || ledger.offer_nfa(first_model(), portfolio::FIRST_MODEL))?;
+    }
     ledger.warm();
     let room = memory.reserve(Words::footprint(tree.sample()));
     let Some(_room) = ledger.tolerate(room)?.filter(|_| !ledger.is_over()) else { return Ok(()) };
@@ -130,7 +134,7 @@ struct Evolution<'a>(Context<'a>);
 impl Task for Evolution<'_> {
     fn step(&mut self, _: u64) -> Result<Report> {
         let Context { tree, options, ledger, memory, .. } = self.0;
-        let room = memory.reserve(memory.spare() / 2)?;
+        let room = memory.reserve(memory.spare() / 8)?;
         let (memory_limit, stop) = (Some(room.bytes), ledger.stop.clone());
         let effort = Effort { timeout: None, threads: Some(1), memory_limit, stop, ..options.effort };
         // A sample that is too large for it loses one seed, and no more.
