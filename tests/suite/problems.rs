@@ -336,7 +336,8 @@ fn an_nfa_and_parts_are_printed_saved_and_checked() {
         let (good, bad): (Vec<_>, Vec<_>) = words.iter().map(String::as_str).partition(|word| test(word));
         Sample::from_strings(good, bad)
     };
-    let counts = |word: &str| word.matches('a').count() % 2 == 0 && word.matches('b').count() % 3 == 0;
+    let counts =
+        |word: &str| word.matches('a').count().is_multiple_of(2) && word.matches('b').count().is_multiple_of(3);
     let folder = Folder::new()
         .with_sample("third.csv", &split(&|word| word.bytes().rev().nth(2) == Some(b'a')))
         .with_sample("counts.csv", &split(&counts));

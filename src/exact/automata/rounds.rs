@@ -92,7 +92,7 @@ impl Task for Rounds<'_> {
                     }
                     Pause::Found(automaton) => {
                         round.found = true;
-                        ledger.offer(automaton, name)?;
+                        ledger.offer(*automaton, name)?;
                     }
                 }
             }
@@ -164,7 +164,7 @@ impl Task for Descent<'_> {
         memory.reserve(search.bytes())?;
         match pause {
             Pause::Tired => self.attempt = (work < left).then(|| (states, search, left - work)),
-            Pause::Found(automaton) => ledger.offer(automaton, DESCENT)?,
+            Pause::Found(automaton) => ledger.offer(*automaton, DESCENT)?,
             // With no transcript, the bound is left to a search that has one.
             Pause::Exhausted if shared.options.certificate => return Ok(Report::Retired),
             Pause::Exhausted => ledger.refute(states, DESCENT)?,

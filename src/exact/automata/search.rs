@@ -50,7 +50,7 @@ enum Frame {
 pub(super) enum Pause {
     Tired,
     Exhausted,
-    Found(Automaton),
+    Found(Box<Automaton>),
 }
 
 pub(super) struct Search<'a> {
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
                 let initial = domains.certain[0].trailing_zeros();
                 let found = self.graph.product.fit(domains.used, initial, &domains.table());
                 return found
-                    .map(Pause::Found)
+                    .map(|found| Pause::Found(found.into()))
                     .ok_or_else(|| Error::Internal("the search's automaton does not fit".into()));
             };
             self.record(Step::Split(variable as u32, state as u8));
