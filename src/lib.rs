@@ -27,6 +27,7 @@
 mod error;
 mod setting;
 
+mod bits;
 mod limits;
 mod stop;
 

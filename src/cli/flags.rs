@@ -163,10 +163,10 @@ flags! {
         /// tabu: states of the NFA, the accepting one included; by default it tries 2 to 10
         #[arg(long, value_name = "N")]
         states in tabu: Option<usize>,
-        /// tabu: for how many moves a toggled edge stays as it is; by default an eighth of the edges
+        /// tabu: for how many moves a toggled edge stays as it is; by default 1 if words are weighted, else an eighth of the edges
         #[arg(long, value_name = "M")]
         tabu_length in tabu: Option<usize>,
-        /// tabu: moves with no new record before a restart
+        /// tabu: moves with no new record before a restart; thousands of them if words are weighted
         #[arg(long, value_name = "N", default_value_t = Tabu::default().patience)]
         patience in tabu: usize,
         /// tabu: moves at each size; by default as many as fit a fixed amount of work

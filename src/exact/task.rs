@@ -67,45 +67,68 @@ impl Drop for Engines {
     }
 }
 
-struct Entry<'a> {
+struct Entry<'a, G> {
     name: &'static str,
     task: Box<dyn Task + 'a>,
     /// Its share of the thread, against the others'.
-    share: Box<dyn Fn(Goal) -> f64 + 'a>,
+    share: Box<dyn Fn(G) -> f64 + 'a>,
     /// The work that it has done, each part divided by its share at the time.
     used: f64,
     _engine: Option<Arc<Engines>>,
 }
 
-/// The tasks of one thread. The one that is furthest behind its share goes next.
-#[derive(Default)]
-pub(super) struct Schedule<'a> {
-    entries: Vec<Entry<'a>>,
+/// The tasks of one thread. The one that is furthest behind its share goes next. Shares depend on `G`, what is left to do.
+pub(super) struct Schedule<'a, G = Goal> {
+    entries: Vec<Entry<'a, G>>,
     work: u64,
 }
 
-impl<'a> Schedule<'a> {
+impl<G> Default for Schedule<'_, G> {
+    fn default() -> Self {
+        Schedule { entries: Vec::new(), work: 0 }
+    }
+}
+
+impl Schedule<'_> {
+    /// Runs until the search is over, no task is left, or `limit` work has been done in all.
+    pub fn run(&mut self, context: Context, limit: u64) -> Result<()> {
+        self.run_while(|| context.goal(), context.ledger, context.profile.tuning.turn, limit)
+    }
+}
+
+impl<'a, G: Copy> Schedule<'a, G> {
     /// Adds a task. One that can raise the lower bound comes with its share of [`Engines`].
     pub fn add(
         &mut self,
         name: &'static str,
         task: impl Task + 'a,
-        share: impl Fn(Goal) -> f64 + 'a,
+        share: impl Fn(G) -> f64 + 'a,
         engine: Option<Arc<Engines>>,
     ) {
         self.entries.push(Entry { name, task: Box::new(task), share: Box::new(share), used: 0.0, _engine: engine });
+    }
+
+    #[cfg(test)]
+    pub fn keep_only(&mut self, names: &[&str]) {
+        self.entries.retain(|entry| names.contains(&entry.name));
     }
 
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    /// Runs until the search is over, no task is left, or `limit` work has been done in all.
-    pub fn run(&mut self, context: Context, limit: u64) -> Result<()> {
-        let (ledger, [least, most]) = (context.ledger, context.profile.tuning.turn);
-        while let Some(goal) = context.goal().filter(|_| self.work < limit && !ledger.is_over()) {
+    /// [`Schedule::run`], for as long as there is a `goal`, in turns of `least` to `most` work.
+    pub fn run_while(
+        &mut self,
+        goal: impl Fn() -> Option<G>,
+        ledger: &Ledger,
+        [least, most]: [u64; 2],
+        limit: u64,
+    ) -> Result<()> {
+        while let Some(goal) = goal().filter(|_| self.work < limit && !ledger.is_over()) {
             let allowance = (self.work / 64).clamp(least, most);
-            let finish = |entry: &Entry| entry.used + allowance.max(entry.task.outlay()) as f64 / (entry.share)(goal);
+            let finish =
+                |entry: &Entry<G>| entry.used + allowance.max(entry.task.outlay()) as f64 / (entry.share)(goal);
             let turns = self.entries.iter().map(finish).enumerate();
             let Some((index, _)) = turns.min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let entry = &mut self.entries[index];

@@ -231,11 +231,6 @@ impl Sample {
         builder.build()
     }
 
-    /// The same words over the symbols 0, 1 and so on, which is all that some tools read.
-    pub fn numbered(self) -> Sample {
-        Sample { alphabet: (0..self.alphabet.len()).map(|symbol| symbol.to_string()).collect(), raw: None, ..self }
-    }
-
     /// A SHA-256 hash of the alphabets and the labelled words, in whatever order they come.
     pub(crate) fn fingerprint(&self) -> String {
         let mut words: Vec<_> =

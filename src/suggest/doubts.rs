@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::paths::step;
 use crate::Stop;
 use crate::automaton::{Automaton, Mistake, State};
+use crate::bits::members;
 use crate::sample::{Kind, Sample, Symbol};
 
 /// The doubts about a site, a bit each: its label, and below that its rivals.
@@ -129,7 +130,7 @@ impl<'a> Doubts<'a> {
     /// A state that a site may lead to in place of `target`.
     pub fn rival(&self, state: State, symbols: &[Symbol], target: State, random: &mut Pcg64Mcg) -> Option<State> {
         let open = self.open(site(state, symbols)) & !LABEL;
-        let bit = ones(open).nth(random.random_range(0..open.count_ones().max(1)) as usize)?;
+        let bit = members(open).nth(random.random_range(0..open.count_ones().max(1)) as usize)?;
         Some(self.rivals[target as usize * self.width + bit])
     }
 
@@ -197,7 +198,7 @@ impl<'a> Doubts<'a> {
                 }
                 false
             };
-            let shown = ones(open & !LABEL).filter(is_told_apart).fold(0, |bits, bit| bits | 1 << bit);
+            let shown = members(open & !LABEL).filter(is_told_apart).fold(0, |bits, bit| bits | 1 << bit);
             let shown = shown | if is_seen(end) { open & LABEL } else { 0 };
             let (mut value, mut weight) = (0.0, 1.0);
             for (back, &site) in sites.iter().enumerate().filter(|_| shown != 0) {
@@ -218,10 +219,4 @@ impl<'a> Doubts<'a> {
         // One label cannot check every step of a long word.
         if self.has_traces { total } else { most }
     }
-}
-
-/// The positions of the bits that are set.
-fn ones(bits: Bits) -> impl Iterator<Item = usize> {
-    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-    rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
 }

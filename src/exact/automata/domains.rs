@@ -6,6 +6,7 @@
 
 use super::shared::Graph;
 use crate::automaton::{NO_STATE, State};
+use crate::bits::{below, members};
 use crate::colouring::Vertex;
 use crate::sample::Symbol;
 
@@ -15,19 +16,6 @@ pub(super) const MOST_STATES: usize = Mask::BITS as usize;
 
 /// A transition, by its cell in the table, or after all those a vertex.
 pub(super) type Variable = usize;
-
-/// The states below `count`.
-pub(super) fn below(count: usize) -> Mask {
-    Mask::MAX.checked_shr((MOST_STATES - count.min(MOST_STATES)) as u32).unwrap_or(0)
-}
-
-fn members(mut mask: Mask) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let state = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        state
-    })
-}
 
 #[derive(Clone)]
 pub(super) struct Domains {

@@ -16,6 +16,8 @@ mod words;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use self::cover::Cover;
 use self::rounds::{Descent, Rounds};
 use self::sat::SatEngine;
@@ -26,7 +28,7 @@ use super::ledger::Ledger;
 use super::memory::Memory;
 use super::options::Options;
 use super::plan::Plan;
-use super::task::{Report, Task};
+use super::task::{Engines, Schedule};
 use super::tuning::Tuning;
 use crate::colouring::Conflicts;
 use crate::proof::{Certificate, Refutation};
@@ -34,17 +36,7 @@ use crate::sample::Sample;
 use crate::{Error, Result, Stop};
 
 const PRODUCT: &str = "product";
-
-struct Entry<'a> {
-    name: &'static str,
-    task: Box<dyn Task + 'a>,
-    /// Its share of the work until some engine has raised the lower bound, and while another was the last to.
-    shares: [f64; 2],
-    /// Whether it can raise the lower bound.
-    proves: bool,
-    /// The work that it has done, each part divided by its share at the time.
-    used: f64,
-}
+const ANCHORINGS: [Anchoring; 2] = [Anchoring::Root, Anchoring::Clique];
 
 /// Searches until the bounds meet. `sample` is as it was given, and `stop` is the caller's.
 pub(super) fn solve(
@@ -61,44 +53,40 @@ pub(super) fn solve(
     options.certificate.then(|| ledger.timed("certificate", || certify(shared, stop))).transpose()
 }
 
-fn tasks<'a>(shared: &'a Shared<'a>) -> Result<Vec<Entry<'a>>> {
+/// Their shares go by whether an engine has raised the lower bound yet.
+fn tasks<'a>(shared: &'a Shared<'a>) -> Result<Schedule<'a, bool>> {
     let Shared { product, plan, ledger, .. } = *shared;
-    let mut entries = Vec::new();
-    let mut add = |wanted: bool, name, proves, shares, task| {
-        entries.extend(wanted.then_some(Entry { name, task, shares, proves, used: 0.0 }));
+    let (mut schedule, engines) = (Schedule::default(), Arc::new(Engines(ledger.stop.clone())));
+    let engine = || Some(engines.clone());
+    // The last task to raise the lower bound gets 1. The others have a share for before any has, and one for after.
+    let share = |name, shares: [f64; 2]| {
+        move |is_led: bool| if ledger.lead(name) > 0 { 1.0 } else { shares[usize::from(is_led)] }
     };
     let (small, learns) = (Conflicts::cost(product).is_some(), !plan.learners.is_empty());
-    add(small && learns, cover::NAME, false, [0.25, 0.05], Box::new(Cover::new(shared)));
-    for anchoring in [Anchoring::Root, Anchoring::Clique] {
-        add(small && plan.csp, anchoring.name(), true, [1.0, 0.15], Box::new(Rounds::new(shared, anchoring)));
+    if small && learns {
+        schedule.add(cover::NAME, Cover::new(shared), share(cover::NAME, [0.25, 0.05]), None);
     }
-    add(small && plan.csp && learns, rounds::DESCENT, false, [0.5, 0.15], Box::new(Descent::new(shared)));
-    let shares = if ledger.problem.sample.is_empty() { [0.5, 0.15] } else { [2.0, 1.0] };
-    add(plan.csp, words::NAME, true, shares, Box::new(Words::new(shared)?));
-    add(plan.sat, sat::NAME, true, [0.1, 0.05], Box::new(SatEngine::new(shared)));
-    Ok(entries)
+    for anchoring in ANCHORINGS.into_iter().filter(|_| small && plan.csp) {
+        schedule.add(anchoring.name(), Rounds::new(shared, anchoring), share(anchoring.name(), [1.0, 0.15]), engine());
+    }
+    if small && plan.csp && learns {
+        schedule.add(rounds::DESCENT, Descent::new(shared), share(rounds::DESCENT, [0.5, 0.15]), None);
+    }
+    if plan.csp {
+        let shares = if ledger.problem.sample.is_empty() { [0.5, 0.15] } else { [2.0, 1.0] };
+        schedule.add(words::NAME, Words::new(shared)?, share(words::NAME, shares), engine());
+    }
+    if plan.sat {
+        schedule.add(sat::NAME, SatEngine::new(shared), share(sat::NAME, [0.1, 0.05]), engine());
+    }
+    Ok(schedule)
 }
 
-/// The task that is furthest behind its share goes next, by counted work. A task may use every thread in its turn.
-fn take_turns(mut entries: Vec<Entry>, shared: &Shared) -> Result<()> {
-    let (ledger, [least, most], mut total) = (shared.ledger, shared.tuning.turn, 0);
-    while shared.sizes().is_some() && !ledger.is_over() && entries.iter().any(|entry| entry.proves) {
-        let allowance = (total / 32_u64).clamp(least, most);
-        let is_led = entries.iter().any(|entry| ledger.lead(entry.name) > 0);
-        let share = |entry: &Entry| if ledger.lead(entry.name) > 0 { 1.0 } else { entry.shares[usize::from(is_led)] };
-        let finish = |entry: &Entry| entry.used + allowance.max(entry.task.outlay()) as f64 / share(entry);
-        let Some((index, _)) = entries.iter().map(finish).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) else { break };
-        let (share, entry) = (share(&entries[index]), &mut entries[index]);
-        match ledger.tolerate(ledger.timed(entry.name, || entry.task.step(allowance)))? {
-            Some(Report::Worked(work)) => {
-                ledger.count_work(entry.name, work);
-                total += work;
-                entry.used += work.max(1) as f64 / share;
-            }
-            _ => drop(entries.remove(index)),
-        }
-    }
-    Ok(())
+/// A task may use every thread in its turn.
+fn take_turns(mut schedule: Schedule<bool>, shared @ Shared { ledger, tuning, .. }: &Shared) -> Result<()> {
+    let provers = ANCHORINGS.map(Anchoring::name).into_iter().chain([words::NAME, sat::NAME]);
+    let is_led = || provers.clone().any(|name| ledger.lead(name) > 0);
+    schedule.run_while(|| shared.sizes().map(|_| is_led()), ledger, tuning.turn, u64::MAX)
 }
 
 /// The proof of the lower bound or, if `stop` leaves no time for one, of the best bound at hand.

@@ -3,9 +3,10 @@
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
-use super::domains::{Domains, Propagator, Variable, below};
+use super::domains::{Domains, Propagator, Variable};
 use super::shared::Graph;
 use crate::automaton::Automaton;
+use crate::bits::below;
 use crate::colouring::Vertex;
 use crate::{Error, Result};
 

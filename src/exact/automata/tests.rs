@@ -44,7 +44,7 @@ fn run(specification: &Specification, names: &[&str], threads: usize) -> Solutio
     let (product, memory) = (&options.demands.product(sample).unwrap(), &Memory::new(options.memory_limit));
     let shared = &Shared::new(product, ledger, plan, &options, tuning, memory);
     let mut entries = tasks(shared).unwrap();
-    entries.retain(|entry| names.contains(&entry.name));
+    entries.keep_only(names);
     take_turns(entries, shared).unwrap();
     let certificate = certify(shared, &Stop::new()).unwrap();
     assert_eq!(certificate.verify_for(sample, &options.demands).unwrap(), ledger.lower(), "{names:?}");

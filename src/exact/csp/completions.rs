@@ -6,7 +6,8 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16, u8x32, u64x4};
 
-use super::propagator::{Propagator, members};
+use super::propagator::Propagator;
+use crate::bits::members;
 use crate::colouring::Problem;
 use crate::merging::{Merger, PrefixTree};
 use crate::proof::Transcript;

@@ -8,10 +8,10 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16, u8x32, u8x64};
 
 use super::hypothesis::{Choice, Expansion, Hypothesis};
 use super::margins::{Margins, Mark, OPEN, Waiting};
-use super::propagator::members;
 use super::strategy::{Blame, Strategy};
 use crate::Result;
 use crate::automaton::{Automaton, NO_STATE, State};
+use crate::bits::members;
 use crate::merging::{PrefixTree, Suffixes};
 use crate::proof::{Decision, Transcript};
 use crate::sample::Symbol;

@@ -6,8 +6,9 @@
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
-use super::propagator::{Propagator, members};
+use super::propagator::Propagator;
 use crate::automaton::State;
+use crate::bits::members;
 use crate::merging::{Mark, Merger, Node, PrefixTree};
 use crate::proof::Transcript;
 

@@ -27,13 +27,3 @@ pub(super) trait Propagator {
 
     fn work(&self) -> u64;
 }
-
-/// The positions of the bits that are set.
-#[inline(always)]
-pub(super) fn members(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let first = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        first
-    })
-}

@@ -1,9 +1,15 @@
 //! Element constraints: `value = table[index]`, where all three are unknown.
 
-use super::store::{Conflict, Literal, Reason, Store, Values, Var, members};
+use super::store::{Conflict, Literal, Reason, Store, Values, Var};
+use crate::bits::members;
 
 /// With more values than this an index tells too little about its element's value to be worth asking.
 const FEW: u32 = 4;
+
+#[inline(always)]
+fn rows_of(index: Values) -> impl Iterator<Item = u32> {
+    members(index).map(|row| row as u32)
+}
 
 #[derive(Clone, Copy)]
 struct Element {
@@ -106,7 +112,7 @@ impl Elements {
             Reason::Value(number) => {
                 let Element { index, table, .. } = self.all[number as usize];
                 let (open, mut closed) = (before(index), 0);
-                for row in members(given(index)).filter(|row| given(table + row) & lost != 0) {
+                for row in rows_of(given(index)).filter(|row| given(table + row) & lost != 0) {
                     let entry = table + row;
                     let is_free = || given(entry) & lost & !needed[entry as usize] == 0 && before(entry) & lost == 0;
                     if open >> row & 1 == 1 || (needed[index as usize] >> row & 1 == 0 && is_free()) {
@@ -120,7 +126,7 @@ impl Elements {
             Reason::Index(number) => {
                 let Element { table, value, .. } = self.all[number as usize];
                 let (open, mut closed) = (before(value), 0);
-                for entry in members(lost).map(|row| table + row) {
+                for entry in rows_of(lost).map(|row| table + row) {
                     let common = given(entry) & given(value);
                     let by_entry = common & (open | !before(entry) & needed[entry as usize]);
                     out.push((entry, by_entry));
@@ -140,7 +146,7 @@ impl Element {
         let (mut rows, value) = (store.domain(self.index), store.domain(self.value));
         let entry = |store: &Store, row| store.domain(self.table + row);
         if rows.count_ones() > 1 {
-            rows ^= members(rows & doubtful).map(|row| u64::from(entry(store, row) & value == 0) << row).sum::<u64>();
+            rows ^= rows_of(rows & doubtful).map(|row| u64::from(entry(store, row) & value == 0) << row).sum::<u64>();
             store.keep((self.index, rows), Reason::Index(self.number))?;
         }
         if rows.count_ones() == 1 {
@@ -148,7 +154,7 @@ impl Element {
             store.keep((self.table + row, value), Reason::Entry(self.number))?;
             store.keep((self.value, entry(store, row)), Reason::Value(self.number))?;
         } else if rows.count_ones() <= FEW && value.count_ones() > 1 {
-            let reached = members(rows).fold(0, |all, row| all | entry(store, row));
+            let reached = rows_of(rows).fold(0, |all, row| all | entry(store, row));
             store.keep((self.value, reached), Reason::Value(self.number))?;
         }
         Ok(())

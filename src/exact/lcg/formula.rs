@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::guide::Experiment;
 use super::solver::Solver;
-use super::store::{Values, Var, members};
+use super::store::{Values, Var};
 use crate::automaton::{Automaton, State};
+use crate::bits::{below, members};
 use crate::colouring::Colouring;
 use crate::merging::{NO_NODE, Node, ROOT};
 use crate::proof::Derivation;
@@ -29,10 +30,6 @@ pub(super) struct Formula<'a> {
     clique: Vec<Node>,
     variables: FxHashMap<Node, Var>,
     constants: Vec<Var>,
-}
-
-fn below(count: usize) -> Values {
-    Values::MAX.checked_shr(64 - count as u32).unwrap_or(0)
 }
 
 impl<'a> Formula<'a> {
@@ -87,7 +84,7 @@ impl<'a> Formula<'a> {
         for (table, &(domain, _)) in tables.iter().enumerate().skip(self.colouring.tree().symbols()) {
             let (first, second) = (self.entry(table, state - 1), self.entry(table, state));
             let still_tied = self.solver.variable(NO | YES, 1.0);
-            for answer in members(domain).map(|answer| answer as usize) {
+            for answer in members(domain) {
                 let is_less = (first, below(answer));
                 self.solver.clause(&[is_less, (second, !below(answer)), (tied, NO)]);
                 self.solver.clause(&[(still_tied, YES), is_less, (second, !below(answer + 1)), (tied, NO)]);

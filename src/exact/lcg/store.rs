@@ -125,13 +125,3 @@ impl Store {
         while self.next_changed().is_some() {}
     }
 }
-
-/// The values in a set, least first.
-#[inline(always)]
-pub(super) fn members(mut set: Values) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let first = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        first
-    })
-}

@@ -10,9 +10,9 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::Stop;
 use crate::automaton::{Nfa, State};
 use crate::sample::{ACCEPT, Sample, Symbol};
+use crate::{Stop, bits};
 
 pub(super) const MOST_STATES: usize = 64;
 /// The most moves that are scored for one step.
@@ -30,17 +30,9 @@ fn zip(one: Lanes, other: Lanes, with: impl Fn(u64, u64) -> u64) -> Lanes {
     std::array::from_fn(|index| with(one[index], other[index]))
 }
 
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let one = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        one
-    })
-}
-
 /// The words whose bits are set, of those that `blocks` have in order.
 fn members(blocks: impl Iterator<Item = Lanes>) -> impl Iterator<Item = usize> {
-    blocks.flatten().enumerate().flat_map(|(index, bits)| ones(bits).map(move |bit| 64 * index + bit))
+    blocks.flatten().enumerate().flat_map(|(index, bits)| bits::members(bits).map(move |bit| 64 * index + bit))
 }
 
 /// Words of like length that share a vector.
@@ -263,16 +255,16 @@ impl<'a> WeightedWalk<'a> {
         let row = |at: usize| &self.targets[symbol(at) * states..][..states];
         let mut reached = vec![1_u64; word.len() + 1];
         for at in 0..word.len() {
-            reached[at + 1] = ones(reached[at]).fold(0, |next, source| next | row(at)[source]);
+            reached[at + 1] = bits::members(reached[at]).fold(0, |next, source| next | row(at)[source]);
         }
         let (mut edges, mut accepts) = (Vec::new(), 1);
         for at in (0..=word.len()).rev() {
             // A long word has many more than are scored.
             for source in
-                ones(reached[at]).filter(|_| word.len() < 256 || self.random.random_range(0..word.len()) < 256)
+                bits::members(reached[at]).filter(|_| word.len() < 256 || self.random.random_range(0..word.len()) < 256)
             {
                 let targets = accepts & if accepted { !row(at)[source] } else { row(at)[source] };
-                edges.extend(ones(targets).map(|target| (source, symbol(at), target)));
+                edges.extend(bits::members(targets).map(|target| (source, symbol(at), target)));
             }
             accepts =
                 (0..states).fold(0, |before, source| before | u64::from(row(at)[source] & accepts != 0) << source);
@@ -280,7 +272,9 @@ impl<'a> WeightedWalk<'a> {
         if edges.is_empty() {
             let at = reached.iter().rposition(|&reached| reached != 0).expect("the initial state");
             let targets = 0..if at == word.len() { 1 } else { states };
-            edges.extend(ones(reached[at]).flat_map(|source| targets.clone().map(move |to| (source, symbol(at), to))));
+            edges.extend(
+                bits::members(reached[at]).flat_map(|source| targets.clone().map(move |to| (source, symbol(at), to))),
+            );
         }
         self.work += (40 + (word.len() + 1) * states / 2 + edges.len()) as u64;
         edges.sort_unstable();
@@ -293,7 +287,7 @@ impl<'a> WeightedWalk<'a> {
         let (edges, exits) = self.targets.split_at(self.mark() * self.states);
         let edges = edges.iter().enumerate().flat_map(|(cell, &targets)| {
             let (source, symbol) = ((cell % self.states) as State, Some((cell / self.states) as Symbol));
-            ones(targets).map(move |target| (source, symbol, target as State))
+            bits::members(targets).map(move |target| (source, symbol, target as State))
         });
         let accepting = exits.iter().map(|&targets| targets != 0).collect();
         Nfa::new(self.sample.alphabet().clone(), 0, accepting, edges.collect()).trimmed()
