@@ -62,11 +62,7 @@ pub(super) fn certify(
         ledger.timed("certificate", || ledger.certifier.finish(ledger.problem, tree, bound, solver, stop))?;
     let shown = certificate.lower_bound();
     ledger.refute(shown - 1, "certificate")?;
-    if shown < ledger.lower() {
-        ledger.warn(format!(
-            "the certificate shows only that {shown} states are needed: there was no time to prove more"
-        ));
-    }
+    ledger.note_certified(shown);
     Ok(Some(certificate))
 }
 

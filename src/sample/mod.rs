@@ -19,6 +19,7 @@ pub use builder::SampleBuilder;
 pub use classes::Classes;
 pub(crate) use pairs::Pair;
 pub use pairs::Pairs;
+pub(crate) use read::is_three_valued;
 pub use read::{DateOrder, Format, MinusOne, Parsed, Reader};
 
 /// A position in the input [`Alphabet`].

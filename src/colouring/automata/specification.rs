@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Vertex;
 use crate::automaton::{Automaton, Model, NO_STATE, State};
-use crate::sample::{ACCEPT, Alphabet, Kind, Label, Parsed, REJECT, Symbol, UNKNOWN};
+use crate::sample::{ACCEPT, Alphabet, Kind, Label, Parsed, REJECT, Symbol, UNKNOWN, is_three_valued};
 use crate::{Error, Result, files};
 
 /// An automaton that says which label some words must have, and leaves the others open. It may have
@@ -109,7 +109,7 @@ impl Specification {
 
     /// Whether a file with this text holds an automaton, and not words.
     pub fn is_in(text: &str, path: &Path) -> bool {
-        Model::is_in(text, path) || super::three_valued::is_likely(text)
+        Model::is_in(text, path) || is_three_valued(text)
     }
 
     /// Reads a three-valued automaton in DFAMiner's format, or a model as [`Specification::of`] takes it.

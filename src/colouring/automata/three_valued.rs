@@ -11,23 +11,6 @@ use crate::{Error, Result, limits};
 
 const NAME: &str = "the automaton";
 
-/// Whether the text starts as this format does. As a labelled word, `t 2 0 1` would have the right length.
-pub(super) fn is_likely(text: &str) -> bool {
-    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
-    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).take(20);
-    let is_number = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
-    let shape =
-        |line| str::split_whitespace(line).take(5).map(|field| if is_number(field) { "#" } else { field }).collect();
-    let (shapes, sources): (Vec<Vec<_>>, Vec<_>) =
-        lines.map(|line| (shape(line), line.split_whitespace().nth(1))).unzip();
-    let has = |wanted: &[&[&str]]| shapes.iter().any(|shape| wanted.contains(&&shape[..]));
-    let is_no_word = |(shape, source): (&Vec<_>, &Option<_>)| shape[..] == ["t", "#", "#", "#"] && *source != Some("2");
-    shapes.first().is_some_and(|header| header[..] == ["#", "#"])
-        && (shapes.iter().zip(&sources).any(is_no_word)
-            || (shapes.get(1).is_some_and(|second| matches!(second[..], ["#"] | ["i", "#"]))
-                && has(&[&["t", "#", "#", "#"], &["a", "#"], &["r", "#"]])))
-}
-
 impl Specification {
     /// Reads a three-valued automaton in DFAMiner's format. Its symbols are `0`, `1` and so on. With
     /// several initial states it demands what each of them does.

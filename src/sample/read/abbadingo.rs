@@ -70,17 +70,22 @@ pub(super) fn is_certain(text: &str) -> bool {
     })
 }
 
-/// Whether the text is DFAMiner's three-valued automaton, which has the same header.
-pub(super) fn is_three_valued(text: &str) -> bool {
-    let is_statement = |line: &&str| match line.split_whitespace().take(5).collect::<Vec<_>>()[..] {
-        [state] | ["i" | "a" | "r", state] | ["t", state, _, _] => state.parse::<u64>().is_ok(),
-        _ => false,
-    };
-    head(text).is_some_and(|(_, lines)| {
-        lines.iter().all(is_statement)
-            && lines.iter().any(|line| line.starts_with(['t', 'i']))
-            && lines.iter().any(|line| word_label(line).is_none())
-    })
+/// Whether the text starts as DFAMiner's three-valued automata do, with the same header.
+/// As a labelled word, `t 2 0 1` would have the right length.
+pub(crate) fn is_three_valued(text: &str) -> bool {
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).take(20);
+    let is_number = |field: &str| field.bytes().all(|byte| byte.is_ascii_digit());
+    let shape =
+        |line| str::split_whitespace(line).take(5).map(|field| if is_number(field) { "#" } else { field }).collect();
+    let (shapes, sources): (Vec<Vec<_>>, Vec<_>) =
+        lines.map(|line| (shape(line), line.split_whitespace().nth(1))).unzip();
+    let has = |wanted: &[&[&str]]| shapes.iter().any(|shape| wanted.contains(&&shape[..]));
+    let is_no_word = |(shape, source): (&Vec<_>, &Option<_>)| shape[..] == ["t", "#", "#", "#"] && *source != Some("2");
+    shapes.first().is_some_and(|header| header[..] == ["#", "#"])
+        && (shapes.iter().zip(&sources).any(is_no_word)
+            || (shapes.get(1).is_some_and(|second| matches!(second[..], ["#"] | ["i", "#"]))
+                && has(&[&["t", "#", "#", "#"], &["a", "#"], &["r", "#"]])))
 }
 
 /// `0101<tab>1` could be a header, but rows that all have one tab are a table.

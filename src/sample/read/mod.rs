@@ -19,6 +19,8 @@ mod table;
 mod time;
 mod xes;
 
+pub(crate) use abbadingo::is_three_valued;
+
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -288,7 +290,7 @@ impl<'a> Reading<'a> {
         }
         match format {
             _ if text.trim().is_empty() => Ok(()),
-            _ if format != Format::Words && abbadingo::is_three_valued(text) => Err(Error::input(
+            _ if format != Format::Words && is_three_valued(text) => Err(Error::input(
                 "this is a three-valued automaton, not a list of words: only solve, encode and check take one",
             )),
             Format::Abbadingo | Format::Lengths => {
