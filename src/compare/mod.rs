@@ -137,7 +137,7 @@ pub struct Experiment {
     pub against: Vec<String>,
     /// The learners' parameters.
     pub parameters: Parameters,
-    /// Each search, learner and command has the time limit to itself, 10 seconds by default.
+    /// Each search, learner and command has the time limit to itself: by default 10 seconds, or 1 for the smallest NFA.
     pub effort: Effort,
     /// Whether to add to the optimum the fewest errors at each size.
     pub tradeoff: bool,
@@ -184,7 +184,8 @@ impl Experiment {
         let is_nfa = |row: &&mut Row| matches!(row.model, Some(Model::Nfa(_))) && row.errors == Some(0);
         let nfas: Vec<_> = comparison.learners.iter_mut().filter(is_nfa).collect();
         if !nfas.is_empty() {
-            let mut options = self.exact_options(seconds);
+            // It seldom ends, and would take most of the time of a usual run.
+            let mut options = self.exact_options(self.effort.timeout.unwrap_or(1.0));
             options.demands.form = Form::Nfa;
             comparison.nfa_optimum = solve(sample, &options).ok();
             let bound = comparison.nfa_optimum.as_ref().map(|smallest| smallest.lower_bound);
