@@ -21,7 +21,7 @@ pub(crate) use layout::{HEAVY, Layout};
 pub(crate) use nfa::{FoolingSet, NfaEncoder};
 pub(crate) use parts::{PartsEncoder, Sizes};
 pub(crate) use product::{ProductFormula, ProductVariables};
-pub(crate) use shape::{Shape, Tables, accept_all};
+pub(crate) use shape::{Shape, Tables, accept_all, part};
 pub(crate) use variables::Variables;
 pub(crate) use words::{Cost, WordEncoder, Words};
 

@@ -94,26 +94,25 @@ impl Tables {
         Some(table.read(sample, holds)?.trimmed())
     }
 
-    /// The DFAs in an assignment. A transition that neither an accepted word needs, nor a word that
-    /// its part rejects, becomes a loop.
+    /// The DFAs in an assignment.
     pub fn parts(&self, sample: &Sample, holds: impl Fn(Lit) -> bool) -> Option<Vec<Automaton>> {
-        let part = |acceptor: Nfa| {
-            let mut part = Automaton::blank_for(sample, acceptor.states());
-            for &(source, symbol, target) in &acceptor.edges {
-                let cell = part.cell(source, symbol?);
-                part.transitions[cell] = target;
-            }
-            let verdicts = sample.words().zip(acceptor.verdicts(sample));
-            let own = sample.part(verdicts.filter(|(word, verdict)| word.label() == *verdict).map(|(word, _)| word));
-            let mut part = Automaton::fit(&own, part.states(), 0, &part.transitions);
-            // A part that has no word to reject is needless.
-            if own.words().all(|word| word.label() == Some(ACCEPT)) {
-                part = accept_all(sample);
-            }
-            Some(part)
-        };
-        self.acceptors(sample, holds)?.into_iter().map(part).collect()
+        self.acceptors(sample, holds)?.iter().map(|acceptor| part(sample, acceptor)).collect()
     }
+}
+
+/// A deterministic acceptor as a part. A transition that neither an accepted word needs, nor a word that
+/// the part rejects, becomes a loop.
+pub(crate) fn part(sample: &Sample, acceptor: &Nfa) -> Option<Automaton> {
+    let mut part = Automaton::blank_for(sample, acceptor.states());
+    for &(source, symbol, target) in &acceptor.edges {
+        let cell = part.cell(source, symbol?);
+        part.transitions[cell] = target;
+    }
+    let verdicts = sample.words().zip(acceptor.verdicts(sample));
+    let own = sample.part(verdicts.filter(|(word, verdict)| word.label() == *verdict).map(|(word, _)| word));
+    // A part that has no word to reject is needless.
+    let is_needless = own.words().all(|word| word.label() == Some(ACCEPT));
+    Some(if is_needless { accept_all(sample) } else { Automaton::fit(&own, part.states(), 0, &part.transitions) })
 }
 
 /// The part of one state that leaves an intersection as it is.

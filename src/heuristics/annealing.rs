@@ -4,6 +4,8 @@
 //! fixed, but a whole table can be scored at once. Each state takes the labels of the words that
 //! end there (Lucas and Reynolds' smart labelling), and a table costs the entropy of those labels.
 
+mod parts;
+
 use std::ops::RangeInclusive;
 
 use fixedbitset::FixedBitSet;
@@ -11,6 +13,7 @@ use multiversion::multiversion;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
+pub(crate) use self::parts::PartTables;
 use super::improve::improve;
 use super::seeker::Seeker;
 use super::{Algorithm, Effort, Learner};
@@ -69,6 +72,8 @@ pub(crate) struct Tables<'a> {
     states: usize,
     /// In nats. A run keeps to one, drawn from the narrow range in which tables set.
     temperature: f32,
+    /// The nats that a transition earns for being a loop.
+    loops: f32,
     moves_left: usize,
     /// By symbol, the same packed targets in every lane.
     rows: Vec<[u64; LANES]>,
@@ -77,6 +82,8 @@ pub(crate) struct Tables<'a> {
     ends: Vec<u8>,
     /// At `state * labels + label`, how many words end there.
     counts: Vec<u32>,
+    /// The words that do not count.
+    excused: FixedBitSet,
 
     moved: Vec<usize>,
     lane_ends: Vec<[u8; LANES]>,
@@ -141,11 +148,13 @@ impl<'a> Tables<'a> {
             work: 0,
             states: 0,
             temperature: 1.0,
+            loops: 0.0,
             moves_left: 0,
             rows: Vec::new(),
             users: Vec::new(),
             ends: vec![0; words.len()],
             counts: Vec::new(),
+            excused: FixedBitSet::new(),
             moved: Vec::new(),
             lane_ends: Vec::new(),
             lane_counts: Vec::new(),
@@ -180,15 +189,21 @@ impl<'a> Tables<'a> {
             FixedBitSet::with_capacity(self.words.len());
             if 2 * typical < states * symbols { states * symbols } else { 0 }
         ];
-        self.counts = vec![0; states * self.labels];
-        for word in 0..self.words.len() {
-            self.ends[word] = self.follow(word, true) as u8;
-            self.counts[usize::from(self.ends[word]) * self.labels + self.words[word].1 as usize] += 1;
-        }
+        (0..self.words.len()).for_each(|word| self.ends[word] = self.follow(word, true) as u8);
+        self.count(FixedBitSet::new());
         self.temperature = self.random.random_range(1.1..1.9);
         self.runs += u32::from(!hinted);
         // Mostly short runs, and now and then a long one.
         self.moves_left = states * symbols * if hinted { 8 } else { 100 << self.runs.trailing_zeros().min(10) };
+    }
+
+    fn count(&mut self, excused: FixedBitSet) {
+        self.counts = vec![0; self.states * self.labels];
+        for word in (0..self.words.len()).filter(|&word| !excused.contains(word)) {
+            self.counts[usize::from(self.ends[word]) * self.labels + self.words[word].1 as usize] += 1;
+        }
+        self.excused = excused;
+        self.work += 10 + self.words.len() as u64 / 2;
     }
 
     /// The states of the hint that words visit most, give or take, with an initial one first.
@@ -254,19 +269,22 @@ impl<'a> Tables<'a> {
         self.work += (40 + size / 2 + steps / 6 + self.moved.len()) as u64;
 
         self.lane_counts.clone_from(&self.counts);
+        let worth = |word: usize| u32::from(!self.excused.contains(word));
         self.moved.iter().for_each(|&word| {
-            self.lane_counts[usize::from(self.ends[word]) * self.labels + self.words[word].1 as usize] -= 1
+            self.lane_counts[usize::from(self.ends[word]) * self.labels + self.words[word].1 as usize] -= worth(word)
         });
         (1..LANES).for_each(|_| self.lane_counts.extend_from_within(..size));
         for (&word, ends) in self.moved.iter().zip(&self.lane_ends) {
-            let label = self.words[word].1 as usize;
-            (0..LANES)
-                .for_each(|lane| self.lane_counts[lane * size + usize::from(ends[lane]) * self.labels + label] += 1);
+            let (label, worth) = (self.words[word].1 as usize, worth(word));
+            (0..LANES).for_each(|lane| {
+                self.lane_counts[lane * size + usize::from(ends[lane]) * self.labels + label] += worth
+            });
         }
         // The least cost under Gumbel noise is a draw from the Boltzmann distribution.
         let mut best = (f32::INFINITY, 0);
         for (lane, counts) in self.lane_counts.chunks(size).enumerate().take(self.states) {
-            let noisy = self.cost(counts) + self.temperature * (-self.random.random::<f32>().ln()).ln();
+            let earned = if tried(lane) == state { self.loops } else { 0.0 };
+            let noisy = self.cost(counts) - earned + self.temperature * (-self.random.random::<f32>().ln()).ln();
             if noisy < best.0 {
                 best = (noisy, lane);
             }
@@ -283,19 +301,26 @@ impl<'a> Tables<'a> {
         lane > 0
     }
 
+    /// How many of the words that count are outvoted where they end.
+    fn errors(&self) -> usize {
+        let kept: u32 = self.counts.chunks(self.labels).filter_map(|state| state.iter().max()).sum();
+        (self.counts.iter().sum::<u32>() - kept) as usize
+    }
+
+    /// The targets, by `state * symbols + symbol`.
+    fn table(&self) -> Vec<State> {
+        (0..self.states).flat_map(|state| self.rows.iter().map(move |row| target(row[0], state) as State)).collect()
+    }
+
     /// The table as an automaton, if it is within the error budget.
     fn consistent(&mut self) -> Option<Automaton> {
-        let kept: u32 = self.counts.chunks(self.labels).filter_map(|state| state.iter().max()).sum();
-        if self.words.len() - kept as usize > self.tree.max_errors() {
+        if self.errors() > self.tree.max_errors() {
             return None;
         }
-        let table: Vec<_> = (0..self.states)
-            .flat_map(|state| self.rows.iter().map(move |row| target(row[0], state) as State))
-            .collect();
         self.work += 2 * self.tree.capacity() as u64;
         self.moves_left = 0;
         let sample = self.tree.sample();
-        Some(Automaton::fit(sample, self.states, 0, &table))
+        Some(Automaton::fit(sample, self.states, 0, &self.table()))
             .filter(|fitted| fitted.mistakes(sample).len() <= self.tree.max_errors())
     }
 }

@@ -14,7 +14,7 @@ mod seeker;
 mod tabu;
 
 pub use annealing::Annealing;
-pub(crate) use annealing::Tables;
+pub(crate) use annealing::{PartTables, Tables};
 pub use beam::Beam;
 pub(crate) use beam::Rounds;
 pub(crate) use blue_fringe::Fringe;

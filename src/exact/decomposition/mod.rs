@@ -6,8 +6,7 @@ mod sweep;
 
 use std::sync::{Arc, Mutex};
 
-use self::sweep::{Split, Sweep, even, total};
-use super::options::Options;
+use self::sweep::{Split, Sweep, total};
 use super::profile::Profile;
 use super::question::{Question, undescribed};
 use super::seed::{self, Seed, Turns};
@@ -15,12 +14,13 @@ use super::solution::Solution;
 use super::task::{Context, Engines, Report, Schedule, Task};
 use super::{portfolio, sat};
 use crate::automaton::Automaton;
-use crate::encoding::{PartsEncoder, Sizes, Words, accept_all};
-use crate::sat::{Answer, Backend};
+use crate::encoding::{PartsEncoder, Sizes, Words, accept_all, part};
+use crate::heuristics::{Algorithm, PartTables};
+use crate::sat::Answer;
 use crate::{Result, Stop, runner};
 
 /// A share of a thread, beside the sweep's 1.
-const SCOUT_SHARE: f64 = 0.2;
+const ANNEALING_SHARE: f64 = 0.2;
 
 pub(super) fn run(context: Context, parts: usize) -> Result<()> {
     let Context { tree, plan, options, ledger, memory, profile } = context;
@@ -42,7 +42,7 @@ pub(super) fn run(context: Context, parts: usize) -> Result<()> {
 
     let engines = Arc::new(Engines(ledger.stop.clone()));
     let seat = Arc::downgrade(&engines);
-    let schedule = || {
+    let schedule = |thread: usize| {
         let (mut schedule, mut asking) = (Schedule::default(), None);
         let step = move |allowance| {
             let ceiling = totals.goal().map_or(0, |goal| goal.ceiling);
@@ -50,21 +50,21 @@ pub(super) fn run(context: Context, parts: usize) -> Result<()> {
             sweep.refuted().map_or(Ok(()), |total| ledger.refute(total, sat::NAME)).map(|()| report)
         };
         schedule.add(sat::NAME, Turns(step), |_| 1.0, seat.upgrade());
+        if parts > 1 && plan.learners.contains(&Algorithm::Annealing) && thread < totals.profile.tuning.learner_threads
+        {
+            schedule.add(Algorithm::Annealing.name(), annealer(totals, parts, thread), |_| ANNEALING_SHARE, None);
+        }
         schedule
     };
-    let mut first = schedule();
+    let mut first = schedule(0);
     Seed::new(context, &ledger.stop, |dfa: &Solution| asker.learn(dfa)).join(&mut first, asker.dfa_share())?;
-    if parts > 1 && !plan.learners.is_empty() && can_pause(options) {
-        let limit = 4 * profile.work(profile.tuning.easy_round);
-        first.add(SCOUT, Scout { asker, totals, states: 0, asking: None, limit }, |_| SCOUT_SHARE, None);
-    }
     drop(engines);
     // An easy sample needs no other thread.
     first.run(totals, profile.work(profile.tuning.easy_round))?;
     if ledger.is_over() {
         return Ok(());
     }
-    let help = |_| schedule().run(totals, u64::MAX);
+    let help = |thread| schedule(thread).run(totals, u64::MAX);
     runner::run(options.effort.threads(), &ledger.stop, |_| first.run(totals, u64::MAX), help).map(drop)
 }
 
@@ -101,10 +101,6 @@ pub(super) fn front(context: Context, parts: usize, stop: &Stop) -> Result<(Vec<
 /// A DFA that fits by itself, and needless parts.
 fn alone(context: Context, dfa: Automaton, parts: usize) -> Vec<Automaton> {
     std::iter::repeat_n(accept_all(context.tree.sample()), parts - 1).chain([dfa]).collect()
-}
-
-fn can_pause(options: &Options) -> bool {
-    options.backend == Backend::Cadical && options.solver_command.is_none()
 }
 
 /// Puts the questions about lists of sizes.
@@ -211,45 +207,24 @@ impl<'a> Asker<'a> {
     }
 }
 
-const SCOUT: &str = "even-split";
-
-/// Looks for an upper bound while the sweep is held up: it tries parts of equal size, ever larger,
-/// each with limited work, and then begins again with more.
-struct Scout<'a> {
-    asker: &'a Asker<'a>,
-    totals: Context<'a>,
-    /// The total that it tried last, or 0 at the start of a round.
-    states: usize,
-    asking: Option<Asking<'a>>,
-    limit: u64,
-}
-
-impl Task for Scout<'_> {
-    fn step(&mut self, allowance: u64) -> Result<Report> {
-        let Some(goal) = self.totals.goal().filter(|goal| goal.floor < goal.ceiling) else {
+/// Looks for upper bounds by annealing.
+fn annealer(totals: Context, parts: usize, thread: usize) -> impl Task {
+    let (Context { tree, options, ledger, .. }, mut begun) = (totals, None);
+    Turns(move |allowance| {
+        let Some(goal) = totals.goal().filter(|goal| PartTables::suits(tree, parts, goal.floor)) else {
             return Ok(Report::Retired);
         };
-        if self.asking.is_none() || !(goal.floor + 1..=goal.ceiling).contains(&self.states) {
-            self.states = (self.states.max(goal.floor) * 9 / 8 + 1).min(goal.ceiling);
-            self.asking = None;
+        let seed = options.effort.seed.wrapping_add(thread as u64);
+        let tables = begun.get_or_insert_with(|| PartTables::new(tree, parts, seed));
+        let before = tables.work();
+        let Some(acceptors) = tables.seek(goal.floor..=goal.ceiling, before + allowance) else {
+            return Ok(Report::Worked(tables.work() - before));
+        };
+        let mut found: Vec<_> = acceptors.iter().filter_map(|acceptor| part(tree.sample(), acceptor)).collect();
+        found.resize(parts, accept_all(tree.sample()));
+        if ledger.problem.is_solved_by_parts(&found) {
+            ledger.offer_parts(found, Algorithm::Annealing.name())?;
         }
-        let (states, parts) = (self.states, self.asker.parts);
-        let asking = self.asking.get_or_insert_with(|| Asking { split: even(states, parts).collect(), question: None });
-        let (verdict, work) = self.asker.ask(asking, allowance)?;
-        match verdict {
-            Verdict::Open if asking.question.as_ref().is_some_and(|question| question.work() < self.limit) => {
-                return Ok(Report::Worked(work));
-            }
-            Verdict::Refuted if states == goal.ceiling => return Ok(Report::Retired),
-            Verdict::Open if states == goal.ceiling => (self.states, self.limit) = (0, self.limit.saturating_mul(2)),
-            _ => {}
-        }
-        self.asking = None;
-        Ok(Report::Worked(work))
-    }
-
-    /// An easy sample is settled before this much of its share has come due.
-    fn outlay(&self) -> u64 {
-        self.totals.profile.work(self.totals.profile.tuning.easy_round)
-    }
+        Ok(Report::Worked(tables.work() - before + (parts * tree.sample().size()) as u64))
+    })
 }

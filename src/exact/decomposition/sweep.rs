@@ -17,7 +17,7 @@ fn is_within(one: &Split, other: &Split) -> bool {
 }
 
 /// The most even way to share `states` between `parts`.
-pub(super) fn even(states: usize, parts: usize) -> impl Iterator<Item = usize> {
+fn even(states: usize, parts: usize) -> impl Iterator<Item = usize> {
     (0..parts).rev().map(move |part| (states + part) / parts)
 }
 
