@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::csp::{self, Pool};
-use super::lcg::{self, Basis, LcgEngine};
+use super::lcg::{self, Commons, LcgEngine};
 use super::learners;
 use super::ledger::Ledger;
 use super::options::Options;
@@ -20,12 +20,12 @@ pub(super) const FIRST_MODEL: &str = "prefix-tree";
 /// size that the CSP engine refuted and its refutation tree, if the plan records them.
 pub(super) fn run(context: Context, cube: &[Decision]) -> Result<Option<(usize, Tree)>> {
     let Context { tree, profile, plan, options, ledger, .. } = context;
-    let (pool, layout, basis) = (Pool::new(context, cube), &OnceLock::new(), &OnceLock::new());
+    let (pool, layout, commons) = (Pool::new(context, cube), &OnceLock::new(), &Commons::default());
     let engines = Arc::new(Engines(ledger.stop.clone()));
     // Holds a place for the SAT engine, which may join late and on another thread.
     let sat_seat = Mutex::new(Some(engines.clone()).filter(|_| plan.sat));
     let shared =
-        Shared { context, pool: &pool, layout, basis, engines: &Arc::downgrade(&engines), sat_seat: &sat_seat };
+        Shared { context, pool: &pool, layout, commons, engines: &Arc::downgrade(&engines), sat_seat: &sat_seat };
     let mut first = shared.schedule();
     // An easy sample needs nothing else.
     first.run(context, profile.work(profile.tuning.head_start))?;
@@ -71,7 +71,7 @@ struct Shared<'a> {
     context: Context<'a>,
     pool: &'a Pool<'a>,
     layout: &'a OnceLock<Layout<'a>>,
-    basis: &'a OnceLock<Basis<'a>>,
+    commons: &'a Commons<'a>,
     engines: &'a Weak<Engines>,
     sat_seat: &'a Mutex<Option<Arc<Engines>>>,
 }
@@ -105,11 +105,12 @@ impl<'a> Shared<'a> {
         if thread + 1 == threads && (plan.csp || !has_sat) {
             learners::add_doubter(&mut schedule, context);
         }
-        if thread == 0 && plan.lcg && profile.spacing == Spacing::Close {
+        if plan.lcg && profile.spacing == Spacing::Close {
             let [leading, partner, outsider] = profile.tuning.lcg_share;
-            let behind = if context.is_structured() { partner } else { outsider };
-            let share = move |_| threads as f64 * if ledger.lead(lcg::NAME) > 0 { leading } else { behind };
-            schedule.add(lcg::NAME, LcgEngine::new(context, self.basis), share, None);
+            // Until it leads, one thread tries it for all.
+            let behind = if thread == 0 && context.is_structured() { threads as f64 * partner } else { outsider };
+            let share = move |_| if ledger.lead(lcg::NAME) > 0 { leading } else { behind };
+            schedule.add(lcg::NAME, LcgEngine::new(context, self.commons), share, None);
         }
         if has_sat {
             // Clause learning wins where the sample has structure, and is far behind where it has none.

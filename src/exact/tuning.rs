@@ -51,7 +51,7 @@ pub(super) struct Tuning {
     pub annealing_share: [f64; 3],
     /// For each thread: while it was the last to raise the bound, else on a structured sample, else on any other.
     pub sat_share: [f64; 3],
-    /// The same for the LCG engine, which runs only on traces.
+    /// The same for the LCG engine, which runs only on traces, and on every thread.
     pub lcg_share: [f64; 3],
     /// After so many sizes in a row from the LCG engine, the other two keep this much of their shares.
     pub outrun: (usize, f64),
@@ -88,7 +88,7 @@ impl Tuning {
         doubt_share: [0.1, 0.01],
         annealing_share: [0.6, 0.05, 0.04],
         sat_share: [2.0, 0.5, 0.02],
-        lcg_share: [3.0, 0.5, 0.02],
+        lcg_share: [6.0, 0.5, 0.02],
         outrun: (2, 0.1),
         fewest_errors: [300_000_000, 20],
         tradeoff_round: [20_000, 60],

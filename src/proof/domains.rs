@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::checker::check_clique;
@@ -95,13 +96,15 @@ impl<'a> Checker<'a> {
 
         // Any automaton can have its states beyond the clique's sorted by their answers. A variable for each
         // two neighbours and each table is 1 if they have the same answers in the tables before it.
-        let mut order = Vec::new();
+        let (mut order, experiments) = (Vec::new(), tables.len() - symbols);
+        let keys: IndexSet<_> = terms.keys.iter().copied().chain(0..experiments).collect();
+        (keys.len() == experiments).then_some(())?;
         for state in terms.clique.prefixes.len() + 1..states {
             domains.push(2);
-            for (table, domain) in tables.iter().enumerate().skip(symbols) {
+            for table in keys.iter().map(|key| symbols + key) {
                 let (second, tied) = (table * states + state, domains.len() - 1);
                 domains.push(3);
-                for answer in 0..domain.count_ones() as usize {
+                for answer in 0..tables[table].count_ones() as usize {
                     let unless = [(second - 1, below(answer)), (tied, 1)];
                     order.push([&unless[..], &[(second, !below(answer))]].concat());
                     order.push([&unless[..], &[(second, !below(answer + 1)), (tied + 1, 2)]].concat());

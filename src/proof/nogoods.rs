@@ -20,6 +20,9 @@ pub(super) struct Nogoods {
     pub clique: Clique,
     /// The experiments that follow those of the slots: each is a symbol, and then an earlier experiment.
     pub experiments: Vec<(Symbol, usize)>,
+    /// The experiments whose answers sort the states, in order. The others follow them.
+    #[serde(default)]
+    pub keys: Vec<usize>,
 }
 
 /// A constraint that a step of the proof applies.
@@ -45,20 +48,27 @@ impl Hint {
 pub(crate) struct Derivation {
     pub(super) terms: Nogoods,
     pub(super) text: Vec<u8>,
+    /// How many numbers lemmas have had, and the variable of the last prefix.
+    lemmas: u32,
+    latest: u32,
 }
 
 impl Derivation {
-    pub fn new(colouring: &Colouring, clique: &[Node], experiments: Vec<(Symbol, usize)>) -> Self {
-        Derivation { terms: Nogoods { clique: Clique::new(colouring, clique), experiments }, text: Vec::new() }
+    pub fn new(colouring: &Colouring, clique: &[Node], experiments: Vec<(Symbol, usize)>, keys: Vec<usize>) -> Self {
+        let terms = Nogoods { clique: Clique::new(colouring, clique), experiments, keys };
+        Derivation { terms, text: Vec::new(), lemmas: 0, latest: 0 }
     }
 
     fn record(&mut self, kind: u64, count: usize, numbers: impl IntoIterator<Item = u64>) {
         [kind, count as u64].into_iter().chain(numbers).for_each(|number| write(&mut self.text, number));
     }
 
-    /// Makes the next variable the state after the prefix of `parent` and a symbol.
-    pub fn prefix(&mut self, parent: u32, symbol: Symbol) {
-        self.record(PREFIX, 2, [parent.into(), symbol.into()]);
+    /// Makes the next variable the state after the prefix of `parent` and a symbol, unless another solver has done so.
+    pub fn prefix(&mut self, variable: u32, parent: u32, symbol: Symbol) {
+        if variable > self.latest {
+            self.latest = variable;
+            self.record(PREFIX, 2, [parent.into(), symbol.into()]);
+        }
     }
 
     /// Applies constraints for good.
@@ -68,11 +78,14 @@ impl Derivation {
         }
     }
 
-    /// A clause whose denial `hints` refute. It takes the place of any lemma with this number.
-    pub fn lemma(&mut self, number: u32, literals: &[(u32, u64)], hints: &[Hint]) {
+    /// A clause whose denial `hints` refute. It takes the place of the lemma `spare`, or else a new number, which is returned.
+    pub fn lemma(&mut self, spare: Option<u32>, literals: &[(u32, u64)], hints: &[Hint]) -> u32 {
+        let number = spare.unwrap_or(self.lemmas);
+        self.lemmas += u32::from(spare.is_none());
         let clause = literals.iter().flat_map(|&(variable, values)| [variable.into(), values]);
         let numbers = [number.into(), literals.len() as u64].into_iter().chain(clause);
         self.record(LEMMA, 2 + 2 * literals.len() + hints.len(), numbers.chain(hints.iter().map(|hint| hint.number())));
+        number
     }
 
     pub fn footprint(&self) -> usize {

@@ -1,16 +1,19 @@
 //! "An automaton of this many states fits some of the words", as element constraints.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::guide::Experiment;
+use super::Basis;
+use super::experiments::{Experiment, Experiments, History};
+use super::recorder::Recorder;
 use super::solver::Solver;
 use super::store::{Values, Var};
 use crate::automaton::{Automaton, State};
 use crate::bits::{below, members};
 use crate::colouring::Colouring;
 use crate::merging::{NO_NODE, Node, ROOT};
-use crate::proof::Derivation;
-use crate::sample::{Label, Symbol};
+use crate::sample::Symbol;
 
 /// How many times sooner the search turns to an answer than to a transition or a node. Answers say what a state
 /// is like. That rules it out for most nodes at once, however the words get there.
@@ -21,11 +24,9 @@ const ANSWERS_FIRST: f64 = 100.0;
 /// Certificates refer to its variables and constraints by number, so their order is part of that format.
 pub(super) struct Formula<'a> {
     pub solver: Solver,
-    pub states: usize,
+    states: usize,
     colouring: &'a Colouring<'a>,
-    /// By slot, the labels that the sample has there. An answer is a position in one of these lists.
-    labels: &'a [Vec<Label>],
-    experiments: Vec<Experiment>,
+    experiments: Arc<Experiments<'a>>,
     /// Nodes that all conflict. Member `i` is in state `i`.
     clique: Vec<Node>,
     variables: FxHashMap<Node, Var>,
@@ -33,33 +34,26 @@ pub(super) struct Formula<'a> {
 }
 
 impl<'a> Formula<'a> {
-    /// The size must be at least the clique's, and it and each slot's count of labels at most 64.
     pub fn new(
-        colouring: &'a Colouring<'a>,
-        labels: &'a [Vec<Label>],
+        experiments: Arc<Experiments<'a>>,
         states: usize,
-        experiments: Vec<Experiment>,
         clique: Vec<Node>,
-        records: bool,
+        recorder: Option<Recorder>,
     ) -> Self {
+        let Basis { colouring, labels } = experiments.basis;
         let symbols = colouring.tree().symbols();
         let mut tables = vec![(below(states), 1.0); symbols];
-        for &experiment in &experiments {
+        for &experiment in &experiments.all {
             tables.push(match experiment {
                 Experiment::Label(slot) => (below(labels[slot].len().max(1)), ANSWERS_FIRST),
                 Experiment::After(_, rest) => tables[symbols + rest],
             });
         }
-        let mut solver = Solver::new(&tables, states);
-        let longer = experiments.iter().filter_map(|&experiment| match experiment {
-            Experiment::Label(_) => None,
-            Experiment::After(symbol, rest) => Some((symbol, rest)),
-        });
-        solver.proof = records.then(|| Derivation::new(colouring, &clique, longer.collect()));
+        let mut solver = Solver::new(&tables, states, recorder);
         let constants = (0..Values::BITS).map(|value| solver.variable(1 << value, 0.0)).collect();
         let variables = FxHashMap::default();
-        let mut formula = Formula { solver, states, colouring, labels, experiments, clique, variables, constants };
-        for (number, experiment) in formula.experiments.clone().into_iter().enumerate() {
+        let mut formula = Formula { solver, states, colouring, experiments, clique, variables, constants };
+        for (number, experiment) in formula.experiments.all.clone().into_iter().enumerate() {
             let Experiment::After(symbol, rest) = experiment else { continue };
             for state in 0..states {
                 let (target, answer) = (formula.entry(symbol as usize, state), formula.entry(symbols + number, state));
@@ -81,10 +75,10 @@ impl<'a> Formula<'a> {
         const NO: Values = 1;
         const YES: Values = 2;
         let mut tied = self.solver.variable(YES, 0.0);
-        for (table, &(domain, _)) in tables.iter().enumerate().skip(self.colouring.tree().symbols()) {
+        for table in self.experiments.keys.iter().map(|key| self.colouring.tree().symbols() + key) {
             let (first, second) = (self.entry(table, state - 1), self.entry(table, state));
             let still_tied = self.solver.variable(NO | YES, 1.0);
-            for answer in members(domain) {
+            for answer in members(tables[table].0) {
                 let is_less = (first, below(answer));
                 self.solver.clause(&[is_less, (second, !below(answer)), (tied, NO)]);
                 self.solver.clause(&[(still_tied, YES), is_less, (second, !below(answer + 1)), (tied, NO)]);
@@ -123,29 +117,24 @@ impl<'a> Formula<'a> {
         if node != ROOT {
             let (parent, symbol) = (self.variables[&tree.parent(node)], tree.column(node));
             self.solver.element(parent, symbol as usize, variable);
-            if let Some(proof) = self.solver.derivation() {
-                proof.prefix(parent, symbol);
+            if let Some(recorder) = self.solver.recorder() {
+                recorder.proof().prefix(variable, parent, symbol);
             }
         }
-        for number in 0..self.experiments.len() {
-            if let Some(answer) = self.answer(node, number) {
+        for number in 0..self.experiments.all.len() {
+            if let Some(answer) = self.experiments.answer(node, number) {
                 self.solver.element(variable, tree.symbols() + number, self.constants[answer]);
             }
         }
     }
 
-    /// What the sample says of an experiment at `node`, if anything.
-    fn answer(&self, mut node: Node, mut experiment: usize) -> Option<usize> {
-        loop {
-            match self.experiments[experiment] {
-                Experiment::After(symbol, rest) => {
-                    (node, experiment) = (self.colouring.tree().child(node, symbol)?, rest)
-                }
-                Experiment::Label(slot) => {
-                    let (_, _, label) = self.colouring.demands(node).find(|demand| demand.0 == slot)?;
-                    return self.labels[slot].binary_search(&label).ok();
-                }
-            }
+    /// Adds the conflicts so far, as far as they were about the states beyond the clique.
+    pub fn add_to(&self, history: &mut History) {
+        for number in 0..self.experiments.all.len() {
+            let entries = (self.clique.len()..self.states)
+                .map(|state| self.entry(self.colouring.tree().symbols() + number, state));
+            *history.entry(self.experiments.spelt(number)).or_default() +=
+                entries.map(|entry| self.solver.involvement[entry as usize]).sum::<u64>();
         }
     }
 

@@ -2,19 +2,11 @@
 
 use std::cmp::Reverse;
 
+use super::experiments::Experiment;
 use crate::automaton::{Automaton, State};
 use crate::colouring::Colouring;
 use crate::merging::{Node, ROOT};
 use crate::sample::{Label, Symbol, UNKNOWN};
-
-/// A question to put to a state.
-#[derive(Clone, Copy)]
-pub(super) enum Experiment {
-    /// Its label in a slot: its own, or its output on a symbol.
-    Label(usize),
-    /// The answer of the state after a symbol to an earlier experiment.
-    After(Symbol, usize),
-}
 
 pub(super) struct Guide<'a> {
     automaton: &'a Automaton,
@@ -92,11 +84,16 @@ impl<'a> Guide<'a> {
     }
 
     /// A clique among about `candidates` nodes, the heaviest of each state. Rare states are not among the heaviest of all.
-    pub fn clique(&self, candidates: usize) -> Vec<Node> {
+    ///
+    /// It is the `known` one unless another is larger, or has heavier members, which conflict with more nodes.
+    pub fn clique(&self, candidates: usize, known: &[Node]) -> Vec<Node> {
         let heaviest = |nodes: &Vec<Node>| {
             self.colouring.heaviest_of(nodes.iter().copied(), candidates.div_ceil(self.nodes.len()))
         };
         let nodes = self.colouring.heaviest_of(self.nodes.iter().flat_map(heaviest), usize::MAX);
-        self.colouring.conflicts_among(nodes).clique()
+        let weight = |&node: &Node| f64::from(self.colouring.tree().weight(node)).ln_1p();
+        let merit = |clique: &[Node]| (clique.len(), clique.iter().map(weight).sum::<f64>());
+        let found = self.colouring.conflicts_among(nodes).best_clique(merit);
+        if merit(&found) > merit(known) { found } else { known.to_vec() }
     }
 }

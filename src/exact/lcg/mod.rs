@@ -9,18 +9,25 @@ mod clauses;
 mod elements;
 
 mod analysis;
+mod recorder;
 
 mod solver;
+
+mod experiments;
 
 mod guide;
 
 mod formula;
 
-use std::sync::OnceLock;
+mod team;
 
-use formula::Formula;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use experiments::{Experiments, History};
 use guide::Guide;
 use store::Values;
+use team::{Member, Team};
 
 use super::counterexamples::counterexamples;
 use super::memory::Reservation;
@@ -44,7 +51,7 @@ const LARGEST_GUIDE: usize = 128;
 const BYTES_A_NODE: usize = 60;
 
 /// What the formulas of all sizes share.
-pub(super) struct Basis<'a> {
+struct Basis<'a> {
     colouring: Colouring<'a>,
     /// By slot, the labels that the sample has there, sorted.
     labels: Vec<Vec<Label>>,
@@ -63,58 +70,76 @@ impl<'a> Basis<'a> {
     }
 }
 
-/// The search of one size.
-struct Live<'a> {
-    formula: Formula<'a>,
-    /// How many counterexamples it has taken.
-    taken: usize,
-    /// The upper bound when it began.
-    upper: usize,
+/// What the engines of all threads share.
+#[derive(Default)]
+pub(super) struct Commons<'a> {
+    basis: OnceLock<Basis<'a>>,
+    latest: Mutex<Latest<'a>>,
+    /// The work of all the solvers.
+    searched: AtomicU64,
+}
+
+#[derive(Default)]
+struct Latest<'a> {
+    /// A team, and the upper bound when it began.
+    team: Option<(Arc<Team<'a>>, usize)>,
+    /// The best so far.
+    clique: Vec<Node>,
+    history: History,
 }
 
 pub(super) struct LcgEngine<'a> {
     context: Context<'a>,
-    basis: &'a OnceLock<Basis<'a>>,
-    live: Option<Live<'a>>,
-    /// The largest so far.
-    clique: Vec<Node>,
-    searched: u64,
+    commons: &'a Commons<'a>,
+    /// Its place in a team, and the upper bound when that began.
+    live: Option<(Member<'a>, usize)>,
     memory: Reservation<'a>,
 }
 
 impl<'a> LcgEngine<'a> {
-    pub fn new(context: Context<'a>, basis: &'a OnceLock<Basis<'a>>) -> Self {
-        LcgEngine { context, basis, live: None, clique: Vec::new(), searched: 0, memory: context.memory.reservation() }
+    pub fn new(context: Context<'a>, commons: &'a Commons<'a>) -> Self {
+        LcgEngine { context, commons, live: None, memory: context.memory.reservation() }
     }
 
-    /// Starts on a size, unless a clique refutes it.
-    fn begin(&mut self, Basis { colouring, labels }: &'a Basis<'a>, states: usize) -> Result<()> {
-        let Context { tree, profile, plan, ledger, .. } = self.context;
-        let upper = ledger.upper();
-        let best = ledger.best().filter(|best| best.states() <= LARGEST_GUIDE);
-        let best = best.unwrap_or_else(|| Automaton::blank_for(tree.sample(), 1).into());
-        let guide = Guide::new(&best, colouring);
-        let found = guide.clique(self.candidates());
-        if found.len() >= self.clique.len() {
-            self.clique = found;
+    /// Whether a team that began under an upper bound of `then` should go on.
+    fn is_current(&self, team: &Team, then: usize) -> bool {
+        let (floor, upper) = (self.context.goal().map_or(0, |goal| goal.floor), self.context.ledger.upper());
+        // A much better guide is worth more than all that has been learned.
+        team.states >= floor && (upper > LARGEST_GUIDE || upper >= then - then / 8)
+    }
+
+    /// Joins the team that is at work, or else starts one on a size, unless a clique refutes it.
+    fn begin(&mut self, basis: &'a Basis<'a>, states: usize) -> Result<()> {
+        let (Context { tree, profile, plan, ledger, .. }, colouring) = (self.context, &basis.colouring);
+        let latest = &mut *self.commons.latest.lock().expect("no thread has panicked");
+        self.live.take().inspect(|(member, _)| member.formula.add_to(&mut latest.history));
+        latest.team.take_if(|(team, then)| !self.is_current(team, *then));
+        if latest.team.is_none() {
+            let upper = ledger.upper();
+            let best = ledger.best().filter(|best| best.states() <= LARGEST_GUIDE);
+            let best = best.unwrap_or_else(|| Automaton::blank_for(tree.sample(), 1).into());
+            let guide = Guide::new(&best, colouring);
+            latest.clique = guide.clique(self.candidates(), &latest.clique);
+            let clique = latest.clique.clone();
+            if plan.records {
+                ledger.certifier.offer(Certificate::from_clique(colouring, &clique));
+            }
+            ledger.refute(clique.len() - 1, "clique")?;
+            latest.team = (clique.len() <= states).then(|| {
+                let experiments =
+                    Experiments::new(basis, guide.experiments(profile.tuning.experiments), &latest.history);
+                let team = Team::new(experiments, states, clique, plan.records);
+                team.add(colouring.heaviest(profile.tuning.first_nodes));
+                (Arc::new(team), upper)
+            });
         }
-        let clique = self.clique.clone();
-        if plan.records {
-            ledger.certifier.offer(Certificate::from_clique(colouring, &clique));
-        }
-        ledger.refute(clique.len() - 1, "clique")?;
-        self.live = (clique.len() <= states).then(|| {
-            let experiments = guide.experiments(profile.tuning.experiments);
-            let mut formula = Formula::new(colouring, labels, states, experiments, clique, plan.records);
-            formula.add(colouring.heaviest(profile.tuning.first_nodes));
-            Live { formula, taken: 0, upper }
-        });
+        self.live = latest.team.clone().map(|(team, then)| (Member::new(team), then));
         Ok(())
     }
 
     /// How many nodes to look for a clique among. A longer search is worth a longer look.
     fn candidates(&self) -> usize {
-        ((self.searched / 50).isqrt() as usize).clamp(150, 1500)
+        ((self.commons.searched.load(Relaxed) / 50).isqrt() as usize).clamp(150, 1500)
     }
 
     /// About the work of a pass over the sample.
@@ -130,36 +155,33 @@ impl Task for LcgEngine<'_> {
         else {
             return Ok(Report::Retired);
         };
-        let held = self.live.as_ref().map_or(600 * goal.floor * tree.width(), |live| live.formula.solver.footprint());
+        let held = self.live.as_ref().map_or(600 * goal.floor * tree.width(), |live| live.0.formula.solver.footprint());
         self.memory.grow_to(BYTES_A_NODE * tree.capacity() + held)?;
         let (outlay, pass) = (self.outlay(), self.pass());
-        let Some(Live { formula, taken, .. }) = self.live.as_mut().filter(|_| outlay == 0) else {
-            let basis = self.basis.get_or_init(|| Basis::new(profile));
+        let Some((member, _)) = self.live.as_mut().filter(|_| outlay == 0) else {
+            let basis = self.commons.basis.get_or_init(|| Basis::new(profile));
             if basis.labels.iter().any(|labels| labels.len() > MOST_VALUES) {
                 return Ok(Report::Retired);
             }
             return self.begin(basis, goal.floor).map(|()| Report::Worked(outlay));
         };
-        let before = formula.solver.work();
-        let answer = formula.solver.solve(before + allowance);
+        let before = member.formula.solver.work();
+        let answer = member.solve(before + allowance);
+        let Member { team, formula, ends, .. } = member;
         let work = formula.solver.work() - before;
-        self.searched += work;
+        self.commons.searched.fetch_add(work, Relaxed);
         match answer {
             None => {}
             Some(false) => {
-                if let Some(derivation) = formula.solver.derivation() {
-                    ledger.certifier.offer(Certificate::from_derivation(
-                        ledger.problem,
-                        formula.states + 1,
-                        derivation,
-                    ));
+                if let Some(recorder) = formula.solver.recorder() {
+                    let proof = Certificate::from_derivation(ledger.problem, team.states + 1, &recorder.proof());
+                    ledger.certifier.offer(proof);
                 }
-                ledger.refute(formula.states, NAME)?;
+                ledger.refute(team.states, NAME)?;
             }
             Some(true) => {
-                let nodes = counterexamples(context, formula.candidate(), NAME, |node| formula.has(node), *taken)?;
-                *taken += nodes.len();
-                formula.add(nodes);
+                let taken = ends.saturating_sub(profile.tuning.first_nodes);
+                team.add(counterexamples(context, formula.candidate(), NAME, |node| formula.has(node), taken)?);
                 return Ok(Report::Worked(work + pass));
             }
         }
@@ -167,11 +189,8 @@ impl Task for LcgEngine<'_> {
     }
 
     fn outlay(&self) -> u64 {
-        let (floor, upper) = (self.context.goal().map_or(0, |goal| goal.floor), self.context.ledger.upper());
-        // A much better guide is worth more than all that has been learned.
-        let has_best_guide = |live: &Live| upper > LARGEST_GUIDE || upper >= live.upper - live.upper / 8;
-        let goes_on = self.live.as_ref().is_some_and(|live| live.formula.states >= floor && has_best_guide(live));
-        if goes_on { 0 } else { 5 * self.candidates().pow(2) as u64 + self.pass() }
+        let goes_on = self.live.as_ref().is_some_and(|(member, then)| self.is_current(&member.team, *then));
+        if goes_on { 0 } else { 6 * self.candidates().pow(2) as u64 + self.pass() }
     }
 }
 

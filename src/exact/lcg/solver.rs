@@ -1,19 +1,35 @@
 //! Conflict-driven search over element constraints and clauses.
 
+use std::sync::Arc;
+
 use multiversion::multiversion;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 
 use super::analysis::{Analysis, Reasons};
 use super::clauses::Clauses;
 use super::elements::Elements;
+use super::recorder::Recorder;
 use super::store::{Conflict, Literal, Reason, Store, Values, Var};
-use crate::proof::{Derivation, Hint};
+use crate::proof::Hint;
 
-/// What is left of a variable's activity after each conflict.
-const DECAY: f64 = 0.98;
+/// What is left of a variable's activity after each conflict, for the solvers of a team in turn.
+const DECAYS: [f64; 3] = [0.98, 0.96, 0.99];
+/// A clause over more decision levels is not worth another solver's time.
+const WORTH_SHARING: u32 = 6;
 /// The conflicts between restarts are this times the Luby sequence.
 const RESTART: u64 = 100;
 /// The number of the latest clause of one literal, which needs no place among the others.
 const UNIT: u32 = u32::MAX;
+
+/// A learned clause, for other solvers of the same formula.
+#[derive(Clone)]
+pub(super) struct Lemma {
+    literals: Arc<[Literal]>,
+    levels: u32,
+    /// Its number in the proof, if there is one.
+    number: u32,
+}
 
 /// A search that can pause, and be given more variables and constraints after each solution.
 #[derive(Default)]
@@ -26,7 +42,10 @@ pub(super) struct Solver {
     priority: Vec<f64>,
     activity: Vec<f64>,
     phase: Vec<Values>,
+    /// By variable, the conflicts that it has taken part in.
+    pub involvement: Vec<u64>,
     bump: f64,
+    decay: f64,
     is_refuted: bool,
     conflicts: u64,
     /// Knuth's pair for the Luby sequence.
@@ -35,15 +54,9 @@ pub(super) struct Solver {
     next_reduction: u64,
     scans: u64,
     given_clauses: u32,
-    pub proof: Option<Derivation>,
-}
-
-fn hint(reason: Reason) -> Option<Hint> {
-    match reason {
-        Reason::Decision => None,
-        Reason::Clause(number) => Some(Hint::Lemma(number)),
-        Reason::Index(number) | Reason::Value(number) | Reason::Entry(number) => Some(Hint::Element(number)),
-    }
+    recorder: Option<Recorder>,
+    /// What it has learned that is worth passing on.
+    pub outbox: Vec<Lemma>,
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt+lzcnt"))]
@@ -61,13 +74,23 @@ fn propagate(store: &mut Store, elements: &mut Elements, clauses: &mut Clauses) 
 
 impl Solver {
     /// Each table has `length` entries, with one domain and priority. They are the first variables, table by table.
-    pub fn new(tables: &[(Values, f64)], length: usize) -> Self {
+    pub fn new(tables: &[(Values, f64)], length: usize, recorder: Option<Recorder>) -> Self {
         let elements = Elements::new(tables.len(), length);
-        let mut solver = Solver { elements, bump: 1.0, luby: [1; 2], next_restart: RESTART, ..Solver::default() };
+        let (bump, decay, luby, next_restart) = (1.0, DECAYS[0], [1; 2], RESTART);
+        let mut solver = Solver { elements, bump, decay, luby, next_restart, recorder, ..Solver::default() };
         for &(domain, priority) in tables {
             (0..length).for_each(|_| _ = solver.variable(domain, priority));
         }
         solver
+    }
+
+    /// Makes it search otherwise than the solvers in other seats.
+    pub fn vary(&mut self, seat: usize) {
+        self.decay = DECAYS[seat % DECAYS.len()];
+        let mut random = Pcg64Mcg::seed_from_u64(seat as u64);
+        for (activity, priority) in self.activity.iter_mut().zip(&self.priority).filter(|_| seat > 0) {
+            *activity = priority * random.random::<f64>();
+        }
     }
 
     pub fn variable(&mut self, domain: Values, priority: f64) -> Var {
@@ -78,6 +101,7 @@ impl Solver {
         self.priority.push(priority);
         self.activity.push(0.0);
         self.phase.push(0);
+        self.involvement.push(0);
         self.store.variable(domain)
     }
 
@@ -87,16 +111,36 @@ impl Solver {
         self.elements.add(index, table, value);
     }
 
-    /// Demands one of some literals, each about another variable. They must not all be false.
+    /// Demands one of some literals, each about another variable, as the next of the clauses that order the states.
     pub fn clause(&mut self, literals: &[Literal]) {
+        let hints = [Hint::Order(self.given_clauses)];
+        self.given_clauses += 1;
+        self.demand(literals, 0, |recorder, clause| _ = recorder.write(clause, literals, &hints));
+    }
+
+    /// Takes a clause that another solver has learned.
+    pub fn adopt(&mut self, Lemma { literals, levels, number }: &Lemma) {
+        self.demand(literals, *levels, |recorder, clause| recorder.share(clause, *number));
+    }
+
+    fn demand(&mut self, literals: &[Literal], levels: u32, record: impl FnOnce(&mut Recorder, u32)) {
         self.backtrack(0);
+        if self.is_refuted || literals.iter().any(|&(var, values)| self.store.domain(var) & !values == 0) {
+            return;
+        }
         let open: Vec<_> =
             literals.iter().copied().filter(|&(var, values)| self.store.domain(var) & values != 0).collect();
-        let reason = self.keep_clause(&open, 0, &[Hint::Order(self.given_clauses)]);
-        self.given_clauses += 1;
-        if let [only] = open[..] {
-            self.store.keep(only, reason).ok().expect("a literal that is not false");
+        let clause = self.keep_clause(&open, levels);
+        if let Some(recorder) = &mut self.recorder {
+            record(recorder, clause);
         }
+        if clause == UNIT {
+            self.is_refuted = self.store.keep(*open.first().unwrap_or(&literals[0]), Reason::Clause(UNIT)).is_err();
+        }
+    }
+
+    pub fn is_at_root(&self) -> bool {
+        self.store.levels.is_empty()
     }
 
     /// A variable's value in the solution that was just found.
@@ -110,19 +154,20 @@ impl Solver {
     }
 
     pub fn footprint(&self) -> usize {
-        let proof = self.proof.as_ref().map_or(0, Derivation::footprint);
+        let proof = self.recorder.as_ref().map_or(0, |recorder| recorder.proof().footprint());
         proof + 500 * self.activity.len() + 100 * self.elements.len() + 24 * self.clauses.literals
     }
 
-    /// Returns whether there is a solution, unless [`Solver::work`] reaches `until` first.
+    /// Returns whether there is a solution, unless it restarts or [`Solver::work`] reaches `until` first.
     pub fn solve(&mut self, until: u64) -> Option<bool> {
         while !self.is_refuted {
             if let Err(conflict) = propagate(&mut self.store, &mut self.elements, &mut self.clauses) {
-                self.is_refuted = self.store.levels.is_empty() || self.learn(conflict).is_err();
+                self.is_refuted = self.is_at_root() || self.learn(conflict).is_err();
             } else if self.work() >= until {
                 return None;
             } else if self.conflicts >= self.next_restart {
                 self.restart();
+                return None;
             } else if let Some(decision) = self.choose() {
                 self.store.levels.push(self.store.trail.len());
                 self.store.keep(decision, Reason::Decision).ok().expect("a value of the domain");
@@ -161,9 +206,10 @@ impl Solver {
             }
         }
         for &var in &self.analysis.involved {
+            self.involvement[var as usize] += 1;
             self.activity[var as usize] += self.bump * self.priority[var as usize];
         }
-        self.bump /= DECAY;
+        self.bump /= self.decay;
         if self.bump > 1e100 {
             self.activity.iter_mut().chain([&mut self.bump]).for_each(|activity| *activity /= 1e100);
         }
@@ -171,31 +217,34 @@ impl Solver {
         let mut learned = std::mem::take(&mut self.analysis.learned);
         learned.sort_by_cached_key(|&literal| std::cmp::Reverse(store.level(literal)));
         let levels = learned.chunk_by(|&a, &b| store.level(a) == store.level(b)).count() as u32;
-        let mut hints = Vec::new();
-        if self.proof.is_some() {
+        let hints = self.recorder.as_mut().map(|recorder| {
             self.analysis.chain.sort_unstable();
-            hints.extend(self.analysis.chain.iter().filter_map(|&position| hint(store.trail[position].reason)));
-        }
+            recorder.hints(self.analysis.chain.iter().map(|&position| store.trail[position].reason))
+        });
         self.backtrack(learned.get(1).map_or(0, |&second| store.level(second) as usize));
-        let reason = self.keep_clause(&learned, levels, &hints);
-        self.store.keep(learned[0], reason)
-    }
-
-    /// Keeps a clause that `hints` prove. One of a single literal is left for the caller to make true.
-    fn keep_clause(&mut self, literals: &[Literal], levels: u32, hints: &[Hint]) -> Reason {
-        let number = if literals.len() > 1 { self.clauses.add(literals, levels, self.conflicts) } else { UNIT };
-        if let Some(proof) = self.derivation() {
-            proof.lemma(number, literals, hints);
+        let clause = self.keep_clause(&learned, levels);
+        let number = self.recorder.as_mut().zip(hints).map_or(0, |(to, hints)| to.write(clause, &learned, &hints));
+        if levels <= WORTH_SHARING {
+            self.recorder.iter_mut().for_each(|recorder| recorder.share(clause, number));
+            self.outbox.push(Lemma { literals: learned[..].into(), levels, number });
         }
-        Reason::Clause(number)
+        self.store.keep(learned[0], Reason::Clause(clause))
     }
 
-    /// The proof so far, if one is being written.
-    pub fn derivation(&mut self) -> Option<&mut Derivation> {
+    /// Keeps a clause, and returns its number. One of a single literal is left for the caller to make true.
+    fn keep_clause(&mut self, literals: &[Literal], levels: u32) -> u32 {
+        // A fact may rest on the clause that last had the number.
+        self.recorder();
+        if literals.len() > 1 { self.clauses.add(literals, levels, self.conflicts) } else { UNIT }
+    }
+
+    /// The recorder, if there is one, after it has been given the facts so far.
+    pub fn recorder(&mut self) -> Option<&mut Recorder> {
         let facts = std::mem::take(&mut self.store.facts);
-        let proof = self.proof.as_mut()?;
-        proof.facts(&facts.into_iter().filter_map(hint).collect::<Vec<_>>());
-        Some(proof)
+        let recorder = self.recorder.as_mut()?;
+        let hints = recorder.hints(facts.into_iter());
+        recorder.proof().facts(&hints);
+        Some(recorder)
     }
 
     fn restart(&mut self) {

@@ -13,20 +13,29 @@ use crate::{Engine, Generator, Kind, Options, Sample, SampleBuilder, solve};
 /// The refutation of the formula for all the words, unless it has a solution, which must then fit them.
 fn refute(sample: &Sample, guide: &Automaton, states: usize, anchors: usize) -> Option<Certificate> {
     let tree = PrefixTree::new(sample).unwrap();
-    let Basis { colouring, labels } = &Basis::new(&Profile::new(&tree, &Tuning::USUAL));
+    let basis @ Basis { colouring, .. } = &Basis::new(&Profile::new(&tree, &Tuning::USUAL));
     let guide = Guide::new(guide, colouring);
-    let mut clique = guide.clique(30);
+    let mut clique = guide.clique(30, &[]);
     clique.truncate(anchors.min(states));
-    let mut formula = Formula::new(colouring, labels, states, guide.experiments(12), clique, true);
-    // The second half comes after a first answer, as counterexamples do.
-    formula.add(colouring.nodes().take(tree.capacity() / 2));
-    formula.solver.solve(u64::MAX);
-    formula.add(colouring.nodes());
-    let fits = std::iter::repeat_with(|| formula.solver.solve(formula.solver.work() + 50)).flatten().next().unwrap();
+    // The order of the keys is arbitrary too.
+    let history = (0..4).map(|slot| (vec![(sample.len() + slot) % 3, slot % 2], slot as u64)).collect();
+    let team = Arc::new(Team::new(Experiments::new(basis, guide.experiments(12), &history), states, clique, true));
+    // The second half comes after a first answer, as counterexamples do, and so do the other members.
+    team.add(colouring.nodes().take(tree.capacity() / 2));
+    let mut members = vec![Member::new(team.clone())];
+    members[0].solve(u64::MAX);
+    members.extend((0..(sample.len() + anchors) % 3).map(|_| Member::new(team.clone())));
+    team.add(colouring.nodes());
+    let turn = |seat: usize| {
+        let until = members[seat].formula.solver.work() + 50;
+        Some((seat, members[seat].solve(until)?))
+    };
+    let (seat, fits) = (0..=(sample.len() + anchors) % 3).rev().cycle().find_map(turn).unwrap();
+    let formula = &mut members[seat].formula;
     assert!(!fits || formula.candidate().mistakes(sample).is_empty());
     // The checker must take the steps if they are a refutation, and else not.
-    let certificate =
-        Certificate::from_derivation(Problem::of(&tree), states + 1, formula.solver.derivation().unwrap());
+    let recorder = formula.solver.recorder().unwrap();
+    let certificate = Certificate::from_derivation(Problem::of(&tree), states + 1, &recorder.proof());
     assert_eq!(certificate.verify(sample).is_err(), fits);
     (!fits).then_some(certificate)
 }
@@ -59,7 +68,7 @@ fn smallest(sample: &Sample) -> Automaton {
     solve(sample, &Options { engine: Engine::Csp, ..Options::default() }).unwrap().automaton.unwrap()
 }
 
-/// Some of these take thousands of conflicts, so clauses are also minimised and forgotten.
+/// Some of these take thousands of conflicts, so clauses are also minimised, forgotten and passed on.
 #[test]
 fn it_agrees_with_the_csp_engine_on_few_walks() {
     for seed in 0..60 {
