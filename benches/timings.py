@@ -113,7 +113,7 @@ def python_call(name: str) -> Callable[[], object]:
         "solve again": solver.solve,
         "count": lambda: mindfa.count_minima(sample),
         "verify": lambda: mindfa.verify(sample, pathlib.Path("proof.json").read_text()),
-        "learn": lambda: mindfa.learn(sample),
+        "learn": lambda: mindfa.learn(sample, "edsm"),
         "compare": lambda: mindfa.compare(sample),
         "encode": lambda: mindfa.encode(sample, states=8, path="g.cnf"),
         "run on each word": lambda: list(map(model, accepting + rejecting)),
