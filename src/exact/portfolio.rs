@@ -80,7 +80,7 @@ impl<'a> Shared<'a> {
     /// What is left of the other engines' shares: little, once the LCG engine has won several sizes in a row.
     fn hope(self) -> f64 {
         let (lead, share) = self.context.profile.tuning.outrun;
-        if self.context.ledger.lead(lcg::NAME) >= lead { share } else { 1.0 }
+        if self.commons.lead(self.context) >= lead { share } else { 1.0 }
     }
 
     /// A thread's schedule, with its part in the CSP engine.
@@ -109,7 +109,7 @@ impl<'a> Shared<'a> {
             let [leading, partner, outsider] = profile.tuning.lcg_share;
             // Until it leads, one thread tries it for all.
             let behind = if thread == 0 && context.is_structured() { threads as f64 * partner } else { outsider };
-            let share = move |_| if ledger.lead(lcg::NAME) > 0 { leading } else { behind };
+            let share = move |_| if self.commons.lead(context) > 0 { leading } else { behind };
             schedule.add(lcg::NAME, LcgEngine::new(context, self.commons), share, None);
         }
         if has_sat {

@@ -28,6 +28,7 @@ const SHRUNK: Tuning = Tuning {
     stride: 1,
     first_nodes: 2,
     counterexamples: 1,
+    lcg_trial: 0,
     ..Tuning::USUAL
 };
 

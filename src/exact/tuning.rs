@@ -53,6 +53,8 @@ pub(super) struct Tuning {
     pub sat_share: [f64; 3],
     /// The same for the LCG engine, which runs only on traces, and on every thread.
     pub lcg_share: [f64; 3],
+    /// Its work before it can count as leading.
+    pub lcg_trial: u64,
     /// After so many sizes in a row from the LCG engine, the other two keep this much of their shares.
     pub outrun: (usize, f64),
     /// The most work for the fewest errors at the minimum size: fixed, and as a multiple of the work on that size.
@@ -89,6 +91,7 @@ impl Tuning {
         annealing_share: [0.6, 0.05, 0.04],
         sat_share: [2.0, 0.5, 0.02],
         lcg_share: [6.0, 0.5, 0.02],
+        lcg_trial: 10_000_000,
         outrun: (2, 0.1),
         fewest_errors: [300_000_000, 20],
         tradeoff_round: [20_000, 60],

@@ -79,6 +79,13 @@ pub(super) struct Commons<'a> {
     searched: AtomicU64,
 }
 
+impl Commons<'_> {
+    /// How many sizes in a row the engine has won. Quick wins count only once the others have had some time too.
+    pub fn lead(&self, Context { ledger, profile, .. }: Context) -> usize {
+        if self.searched.load(Relaxed) >= profile.tuning.lcg_trial { ledger.lead(NAME) } else { 0 }
+    }
+}
+
 #[derive(Default)]
 struct Latest<'a> {
     /// A team, and the upper bound when it began.
